@@ -34,7 +34,7 @@ configure_qemu()
 		--without-default-features --without-default-devices --with-devices-aarch64=lab \
 		--enable-tcg --enable-fdt=system --enable-virtfs --enable-attr \
 		--disable-debug-info --disable-qom-cast-debug --disable-download --disable-werror \
-		--disable-stack-protector --disable-install-blobs --disable-pie)
+		--disable-stack-protector --disable-install-blobs)
 }
 
 # Lay out all that we add to QEMU or change in it, under "staged".
