@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "qemu/osdep.h"
+#include "qemu/atomic.h"
 
 #include "hw/armscope/violation.h"
 
