@@ -178,6 +178,8 @@
 #define     ETE_GROUP_COUNTER		2
 #define     ETE_GROUP_SINGLE_ADDRESS	4
 #define     ETE_GROUP_ADDRESS_RANGE	5
+#define     ETE_GROUP_CONTEXT_ID	6
+#define     ETE_GROUP_VMID		7
 #define   ETE_TRCRSCTLR_INV		BIT_ULL(20)
 #define   ETE_TRCRSCTLR_PAIRINV		BIT_ULL(21)	/* even selectors only */
 
@@ -188,9 +190,17 @@
 /* Comparators 2n and 2n + 1 make range n, which includes both ends. */
 #define ETE_TRCACVR(n)			ETE_REG(0x400 + 8 * (n))
 #define ETE_TRCACATR(n)			ETE_REG(0x480 + 8 * (n))
+#define   ETE_TRCACATR_MATCH_CID	BIT_ULL(2)
+#define   ETE_TRCACATR_MATCH_VMID	BIT_ULL(3)
 /* A set bit excludes that EL. */
 #define   ETE_TRCACATR_EXLEVEL_S	GENMASK_ULL(11, 8)
 #define   ETE_TRCACATR_EXLEVEL_NS	GENMASK_ULL(14, 12)
+
+/* The control registers have a bit for each byte that a comparison ignores. */
+#define ETE_TRCCIDCVR(n)		ETE_REG(0x600 + 8 * (n))
+#define ETE_TRCVMIDCVR(n)		ETE_REG(0x640 + 8 * (n))
+#define ETE_TRCCIDCCTLR0		ETE_REG(0x680)
+#define ETE_TRCVMIDCCTLR0		ETE_REG(0x688)
 
 #define ETE_TRCCLAIMSET			ETE_REG(0xfa0)
 #define ETE_TRCCLAIMCLR			ETE_REG(0xfa4)

@@ -11,9 +11,10 @@
 /**
  * struct cpu_state - the CPU's own state, always Non-secure and AArch64
  * @el: the current Exception level
- * @has_el2: EL2 is implemented; without it, the next four are ignored
+ * @has_el2: EL2 is implemented; without it, the next five are ignored
  * @e2h: HCR_EL2.E2H
  * @tge: HCR_EL2.TGE
+ * @amvoffen: HCR_EL2.AMVOFFEN
  * @e2tb: MDCR_EL2.E2TB
  * @contextidr_el2: CONTEXTIDR_EL2
  * @contextidr_el1: CONTEXTIDR_EL1
@@ -24,6 +25,7 @@ struct cpu_state {
 	bool has_el2;
 	bool e2h;
 	bool tge;
+	bool amvoffen;
 	u8 e2tb;
 	u32 contextidr_el2;
 	u32 contextidr_el1;

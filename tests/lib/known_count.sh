@@ -1,0 +1,8 @@
+# shellcheck shell=bash
+# SPDX-License-Identifier: GPL-2.0
+
+# known_instructions [ARGUMENT...]: how many instructions "known_count ARGUMENT..." executes.
+known_instructions()
+{
+	echo $((2500 + 200000 * ($# + 1)))
+}
