@@ -39,6 +39,7 @@ static void init_models(struct lab_cpu *lab)
 		.set_trbe_irq = lab_trbe_set_irq,
 	};
 
+	amu.fixed_enabled = lab->amu_fixed_enabled;
 	amu.aux_hidden = lab->amu_aux_hidden;
 	if (!lab->amu_firmware) {
 		amu.highest_el = arm_highest_el(lab->env);
@@ -54,10 +55,11 @@ static void init_models(struct lab_cpu *lab)
 
 static void set_id_fields(const struct lab_cpu *lab, ARMISARegisters *id)
 {
-	id->id_aa64dfr0 = FIELD_DP64(id->id_aa64dfr0, ID_AA64DFR0, TRACEVER, 1);
-	id->id_aa64dfr0 = FIELD_DP64(id->id_aa64dfr0, ID_AA64DFR0, TRACEFILT, 1);
-	id->id_aa64dfr0 = FIELD_DP64(id->id_aa64dfr0, ID_AA64DFR0, TRACEBUFFER, 1);
-	id->id_aa64pfr0 = FIELD_DP64(id->id_aa64pfr0, ID_AA64PFR0, AMU, lab->amu.config.version);
+	id->id_aa64dfr0 = FIELD_DP64(id->id_aa64dfr0, ID_AA64DFR0, TRACEVER, lab->has_trace);
+	id->id_aa64dfr0 = FIELD_DP64(id->id_aa64dfr0, ID_AA64DFR0, TRACEFILT, lab->has_trace);
+	id->id_aa64dfr0 = FIELD_DP64(id->id_aa64dfr0, ID_AA64DFR0, TRACEBUFFER, lab->has_trace);
+	id->id_aa64pfr0 = FIELD_DP64(id->id_aa64pfr0, ID_AA64PFR0, AMU,
+				     lab->has_amu ? lab->amu.config.version : 0);
 	/* This is how a driver learns that it is not at the highest EL. */
 	if (lab->amu_firmware)
 		id->id_aa64pfr0 = FIELD_DP64(id->id_aa64pfr0, ID_AA64PFR0, EL3, 1);
@@ -106,6 +108,9 @@ void lab_cpus_connect(DeviceState *gic, int first_ppi_input, void *fdt)
 {
 	CPUState *cs;
 
+	if (!cpu_env(first_cpu)->lab.units->has_trace)
+		return;
+
 	for (cs = first_cpu; cs; cs = CPU_NEXT(cs)) {
 		int input = first_ppi_input + cs->cpu_index * GIC_INTERNAL + TRBE_INTID;
 
@@ -120,10 +125,13 @@ void lab_cpus_connect(DeviceState *gic, int first_ppi_input, void *fdt)
 }
 
 static const Property properties[] = {
-	DEFINE_PROP_UNSIGNED("trbe-irq-latency", struct lab_cpu, irq_latency, 100,
-			     qdev_prop_uint32, u32),
+	DEFINE_PROP_BOOL("trace", struct lab_cpu, has_trace, true),
+	DEFINE_PROP_UINT32("trbe-irq-latency", struct lab_cpu, irq_latency, 100),
 	DEFINE_PROP_BOOL("trbe-firmware-owned", struct lab_cpu, trbe_firmware_owned, false),
+	DEFINE_PROP_BOOL("amu", struct lab_cpu, has_amu, true),
 	DEFINE_PROP_BOOL("amu-firmware", struct lab_cpu, amu_firmware, true),
+	DEFINE_PROP_UINT16("amu-fixed-enabled", struct lab_cpu, amu_fixed_enabled,
+			   GENMASK(AMU_FIXED_COUNTERS - 1, 0)),
 	DEFINE_PROP_BOOL("amu-aux-hidden", struct lab_cpu, amu_aux_hidden, false),
 };
 

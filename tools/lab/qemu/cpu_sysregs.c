@@ -119,15 +119,27 @@ static void define_range(ARMCPU *cpu, void *unit, u32 first, u32 last, CPAccessR
 }
 
 /* What EL0 may never do is left to QEMU: a user program's mistake is no violation. */
+static void define_amu(ARMCPU *cpu, struct amu_model *amu)
+{
+	define_range(cpu, amu, AMU_AMCR, AMU_AMEVTYPER1(15), PL0_R | PL1_W, amu_access);
+	define_range(cpu, amu, AMU_AMEVCNTVOFF0(0), AMU_AMEVCNTVOFF1(15), PL2_RW, NULL);
+}
+
+static void define_trace(ARMCPU *cpu, struct ete_model *ete, struct trbe_model *trbe)
+{
+	define_range(cpu, ete, ETE_REG(0), ETE_REG(0xffc), PL1_RW, ete_access);
+	define_range(cpu, ete, ETE_TRFCR_EL1, ETE_TRFCR_EL1, PL1_RW, trfcr_access);
+	define_range(cpu, ete, ETE_TRFCR_EL2, ETE_TRFCR_EL2, PL2_RW, NULL);
+	define_range(cpu, ete, ETE_TRFCR_EL12, ETE_TRFCR_EL12, PL2_RW, NULL);
+	define_range(cpu, trbe, TRBE_TRBLIMITR, TRBE_TRBIDR, PL1_RW, trbe_access);
+}
+
 void lab_cpu_define_registers(ARMCPU *cpu)
 {
 	struct lab_cpu *lab = cpu->env.lab.units;
 
-	define_range(cpu, &lab->amu, AMU_AMCR, AMU_AMEVTYPER1(15), PL0_R | PL1_W, amu_access);
-	define_range(cpu, &lab->amu, AMU_AMEVCNTVOFF0(0), AMU_AMEVCNTVOFF1(15), PL2_RW, NULL);
-	define_range(cpu, &lab->ete, ETE_REG(0), ETE_REG(0xffc), PL1_RW, ete_access);
-	define_range(cpu, &lab->ete, ETE_TRFCR_EL1, ETE_TRFCR_EL1, PL1_RW, trfcr_access);
-	define_range(cpu, &lab->ete, ETE_TRFCR_EL2, ETE_TRFCR_EL2, PL2_RW, NULL);
-	define_range(cpu, &lab->ete, ETE_TRFCR_EL12, ETE_TRFCR_EL12, PL2_RW, NULL);
-	define_range(cpu, &lab->trbe, TRBE_TRBLIMITR, TRBE_TRBIDR, PL1_RW, trbe_access);
+	if (lab->has_amu)
+		define_amu(cpu, &lab->amu);
+	if (lab->has_trace)
+		define_trace(cpu, &lab->ete, &lab->trbe);
 }

@@ -44,7 +44,10 @@ struct lab_cpu {
 	u64 irq_due;		/* at this count of instructions */
 
 	/* Properties */
+	bool has_amu;
+	bool has_trace;
 	u32 irq_latency;
+	u16 amu_fixed_enabled;
 	bool amu_firmware;
 	bool amu_aux_hidden;
 	bool trbe_firmware_owned;
