@@ -334,9 +334,9 @@ enum revere_dma_status {
  *
  * - A PF FLR clears the whole device. Clearing AMU_EN only pauses it.
  * - VFs start disabled. The PF may set one up before PCI enables it.
- * - A VF's FLR or removal clears its registers, resets its AMIs and ends its
- *   monitoring. Its mappings, ASNs, policy, trapping and enable stay. If it is
- *   enabled, the PF gets E_PF_VF_RESET, ahead of any later trapped command.
+ * - A VF's FLR, creation or removal clears its registers, resets its AMIs and
+ *   ends its monitoring. Its mappings, ASNs, policy, trapping and enable stay.
+ *   If it is enabled, the PF gets E_PF_VF_RESET, ahead of any later trap.
  * - An AMI's RESET disables it and clears its settings, rings and buffer. So
  *   does UNMAP, which needs its ASNs destroyed first.
  * - A message moves whole or not at all. Disabling loses nothing, and once a
