@@ -12,4 +12,6 @@ CPU=max,pauth=off,sve=off,sme=off
 MEMORY=2G
 
 DEVICES=(
+	# On the root bus: behind a root port, all VFs would share one IOMMU group.
+	-device revere,addr=1.0
 )
