@@ -9,7 +9,7 @@ LIBRARY_PACKAGES=(libelf-dev libiberty-dev libinih-dev libjson-c-dev libzstd-dev
 # On this machine: to build the tools, QEMU and the guest.
 LAB_PACKAGES=(
 	"${LIBRARY_PACKAGES[@]}"
-	cpio dpkg-dev gcc kmod libc6-dev libfdt-dev libglib2.0-dev make ninja-build pahole patch
+	cpio dpkg-dev gcc kmod libc6-dev libfdt-dev libglib2.0-dev make ninja-build patch
 	pkgconf python3-setuptools python3-tomli python3-venv xz-utils
 )
 if [[ $(uname -m) != aarch64 ]]; then

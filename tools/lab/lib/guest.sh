@@ -45,8 +45,9 @@ build_modules()
 	local target=(ARCH=arm64 CROSS_COMPILE=aarch64-linux-gnu-)
 
 	[[ $1 == x86 ]] && target=()
+	# Nothing in the guest reads a module's BTF, which takes seconds to make.
 	make -C "$ROOT" -j "$(nproc)" modules KDIR="$KERNEL/kdir" W=1 KCFLAGS=-Werror \
-		MODULES="$LAB_BUILD/$1/modules" "${target[@]}" "${@:2}"
+		CONFIG_DEBUG_INFO_BTF_MODULES= MODULES="$LAB_BUILD/$1/modules" "${target[@]}" "${@:2}"
 }
 
 build_guest_tools()
