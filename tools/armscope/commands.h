@@ -11,5 +11,6 @@ enum {
 };
 
 /* argv[0] is "armscope NAME". main() checks that standard output was written. */
+int cmd_messages(int argc, char **argv);
 
 #endif /* ARMSCOPE_COMMANDS_H */

@@ -12,6 +12,7 @@ static const struct command {
 	int (*run)(int argc, char **argv);
 	const char *summary;
 } commands[] = {
+	{ "messages", cmd_messages, "record and show the messages of Revere accelerators" },
 	{}
 };
 

@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * librevere: sessions with Revere accelerators, and traces of them.
+ *
+ * Calls that can fail return a negative errno value; revere_strerror() says
+ * what it means here. A device is named "revere0" or by its path; NULL is the
+ * first one. One thread may send on a session while another receives.
+ */
+#ifndef _LIBREVERE_H
+#define _LIBREVERE_H
+
+#include <stddef.h>
+#include <linux/revere.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+struct revere_session;
+struct revere_trace;
+
+/**
+ * struct revere_session_config - what to open; zero gives each default
+ * @device: the function to use
+ * @accelerators: the names of those that a message passes, with commas between
+ *	them, such as "inverter"; NULL is a loopback
+ * @message_size: bytes, a power of two; 64 by default
+ * @slots: messages in each ring, a power of two; 256 by default, or as many as fit
+ */
+struct revere_session_config {
+	const char *device;
+	const char *accelerators;
+	unsigned int message_size;
+	unsigned int slots;
+};
+
+const char *revere_strerror(int error);
+
+int revere_next_device(int previous, char name[REVERE_NAME_SIZE]);
+int revere_get_info(const char *device, struct revere_info *info);
+int revere_get_accelerator(const char *device, unsigned int index,
+			   struct revere_accelerator *accelerator);
+
+int revere_session_open(const struct revere_session_config *config,
+			struct revere_session **session);
+void revere_session_close(struct revere_session *session);
+int revere_session_fd(const struct revere_session *session);
+unsigned int revere_session_asn(const struct revere_session *session, unsigned int hop);
+int revere_session_wait(struct revere_session *session, int events, int timeout_ms);
+
+int revere_tx_reserve(struct revere_session *session, unsigned int wanted);
+void *revere_tx_slot(const struct revere_session *session, unsigned int n);
+void revere_tx_submit(struct revere_session *session, unsigned int count);
+
+int revere_rx_peek(struct revere_session *session, unsigned int wanted);
+const void *revere_rx_slot(const struct revere_session *session, unsigned int n);
+void revere_rx_release(struct revere_session *session, unsigned int count);
+
+int revere_trace_open(const char *device, unsigned int ring_size, struct revere_trace **trace);
+void revere_trace_close(struct revere_trace *trace);
+int revere_trace_fd(const struct revere_trace *trace);
+size_t revere_trace_peek(struct revere_trace *trace, size_t limit, const void **records);
+void revere_trace_release(struct revere_trace *trace, size_t size);
+int revere_trace_stop(struct revere_trace *trace);
+int revere_trace_status(struct revere_trace *trace);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* _LIBREVERE_H */

@@ -1,0 +1,181 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Reads and checks a file of messages, one chunk at a time. */
+
+#include <errno.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <stdlib.h>
+
+#include "reader.h"
+
+/**
+ * messages_reader_new() - prepare to read a file
+ * @file: the file, which stays the caller's
+ *
+ * Return: a reader for free(), or NULL if memory is short.
+ */
+struct messages_reader *messages_reader_new(FILE *file)
+{
+	struct messages_reader *reader = calloc(1, sizeof(*reader));
+
+	if (reader)
+		reader->file = file;
+	return reader;
+}
+
+static __printf(2, 3) int fail(struct messages_reader *reader, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(reader->error, sizeof(reader->error), format, args);
+	va_end(args);
+	return -1;
+}
+
+static int read_exactly(struct messages_reader *reader, void *buffer, size_t size)
+{
+	size_t done = fread(buffer, 1, size, reader->file);
+
+	reader->offset += done;
+	if (done == size)
+		return 0;
+	if (ferror(reader->file))
+		return fail(reader, "%s", strerror(errno));
+	if (!reader->offset)
+		return fail(reader, "the file is empty");
+	return fail(reader, "truncated at byte %llu: the end of the recording is missing",
+		    reader->offset);
+}
+
+static int read_header(struct messages_reader *reader)
+{
+	struct messages_header header;
+	int ret = read_exactly(reader, &header, sizeof(header));
+
+	if (memcmp(header.magic, MESSAGES_MAGIC,
+		   reader->offset < sizeof(header.magic) ? reader->offset : sizeof(header.magic)))
+		return fail(reader, "not a file from 'armscope messages record'");
+	if (ret)
+		return ret;
+	if (header.version != MESSAGES_VERSION)
+		return fail(reader, "the file has format version %u, and this armscope reads %u",
+			    header.version, MESSAGES_VERSION);
+	return 0;
+}
+
+static bool terminated(const char name[REVERE_NAME_SIZE])
+{
+	return memchr(name, 0, REVERE_NAME_SIZE);
+}
+
+static bool valid_path(const struct revere_path_record *path)
+{
+	return path->header.size >= sizeof(*path) && terminated(path->source) &&
+	       terminated(path->destination);
+}
+
+static bool valid_records(const void *payload, size_t size)
+{
+	/* Message and loss records have the least size that any record has. */
+	_Static_assert(sizeof(struct revere_message_record) == REVERE_RECORD_ALIGN, "");
+	_Static_assert(sizeof(struct revere_lost_record) == REVERE_RECORD_ALIGN, "");
+
+	for (size_t offset = 0; offset < size;) {
+		const struct revere_record *record = payload + offset;
+
+		if (!record->size || record->size % REVERE_RECORD_ALIGN ||
+		    record->size > size - offset)
+			return false;
+		if (record->type == REVERE_RECORD_PATH && !valid_path((const void *)record))
+			return false;
+		offset += record->size;
+	}
+	return true;
+}
+
+static bool add_device(struct messages_reader *reader, const struct messages_chunk *chunk)
+{
+	struct messages_device *device = &reader->devices[reader->device_count];
+
+	if (chunk->device != reader->device_count || chunk->device == MESSAGES_MAX_DEVICES ||
+	    chunk->size < sizeof(*device))
+		return false;
+	memcpy(device, reader->payload, sizeof(*device));
+	if (!terminated(device->name))
+		return false;
+	reader->device_count++;
+	return true;
+}
+
+static bool add_failure(struct messages_reader *reader, const struct messages_chunk *chunk)
+{
+	struct messages_failure failure;
+
+	if (chunk->device >= reader->device_count || chunk->size < sizeof(failure))
+		return false;
+	memcpy(&failure, reader->payload, sizeof(failure));
+	if (!failure.error || failure.error > INT_MAX)
+		return false;
+	reader->device_errors[chunk->device] = -(int)failure.error;
+	return true;
+}
+
+static int read_chunk(struct messages_reader *reader, struct messages_chunk *chunk)
+{
+	u64 start = reader->offset;
+	const char *fault = NULL;
+
+	if (read_exactly(reader, chunk, sizeof(*chunk)))
+		return -1;
+
+	if (chunk->size > MESSAGES_MAX_PAYLOAD || chunk->size % sizeof(u64))
+		fault = "an impossible size";
+	else if (read_exactly(reader, reader->payload, chunk->size))
+		return -1;
+	else if (chunk->checksum != messages_checksum(chunk, reader->payload))
+		fault = "a wrong checksum";
+	else if (chunk->type == MESSAGES_CHUNK_DEVICE && !add_device(reader, chunk))
+		fault = "a malformed device";
+	else if (chunk->type == MESSAGES_CHUNK_FAILURE && !add_failure(reader, chunk))
+		fault = "a malformed failure";
+	else if (chunk->type == MESSAGES_CHUNK_RECORDS && chunk->device >= reader->device_count)
+		fault = "an unknown device";
+	else if (chunk->type == MESSAGES_CHUNK_RECORDS &&
+		 !valid_records(reader->payload, chunk->size))
+		fault = "a malformed record";
+
+	return fault ? fail(reader, "damaged: the chunk at byte %llu has %s", start, fault) : 0;
+}
+
+/**
+ * messages_read() - get the next records
+ * @reader: the reader
+ * @block: the result, valid until the next call
+ *
+ * Return: 1 with a block, 0 at the end of a complete file, or -1 with the
+ * cause in &messages_reader.error.
+ */
+int messages_read(struct messages_reader *reader, struct messages_block *block)
+{
+	struct messages_chunk chunk;
+
+	if (!reader->offset && read_header(reader))
+		return -1;
+
+	do {
+		if (read_chunk(reader, &chunk))
+			return -1;
+		if (chunk.type != MESSAGES_CHUNK_END)
+			continue;
+		if (fgetc(reader->file) == EOF)
+			return 0;
+		return fail(reader, "damaged: more follows the end of the recording, at byte %llu",
+			    reader->offset);
+	} while (chunk.type != MESSAGES_CHUNK_RECORDS);
+
+	block->device = chunk.device;
+	block->start = reader->payload;
+	block->end = block->start + chunk.size;
+	return 1;
+}

@@ -1,0 +1,339 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Sessions: two mapped rings and the doorbell page that holds their indices. */
+
+#include <endian.h>
+#include <errno.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <armscope/base.h>
+#include <librevere.h>
+
+#include "device.h"
+
+#define DEFAULT_MESSAGE_SIZE	64
+#define DEFAULT_SLOTS		256
+#define CACHE_LINE		64
+
+/* The device is outside the inner shareable domain that C11's fences cover. */
+#if defined(__aarch64__)
+#define order_stores()	__asm__ __volatile__("dmb oshst" ::: "memory")
+#define order_loads()	__asm__ __volatile__("dmb oshld" ::: "memory")
+#elif defined(__x86_64__)
+#define order_stores()	__atomic_signal_fence(__ATOMIC_SEQ_CST)
+#define order_loads()	__atomic_signal_fence(__ATOMIC_SEQ_CST)
+#else
+#define order_stores()	__atomic_thread_fence(__ATOMIC_SEQ_CST)
+#define order_loads()	__atomic_thread_fence(__ATOMIC_SEQ_CST)
+#endif
+
+/*
+ * Our end of a ring. Slots from @position up to @limit are ours. The limit is
+ * the device's index as last read, plus @lead: the whole ring when sending.
+ */
+struct ring {
+	_Alignas(CACHE_LINE) void *slots;
+	u64 position;
+	u64 limit;
+	u64 *our_index;
+	const u64 *device_index;
+	u32 lead;
+	u32 mask;
+	u32 message_size;
+};
+
+struct revere_session {
+	struct ring tx;
+	struct ring rx;
+	struct revere_session_args args;
+	void *doorbell;
+	void *shadow;
+	int fd;
+};
+
+static u64 load_index(const u64 *index)
+{
+	return le64toh(__atomic_load_n(index, __ATOMIC_RELAXED));
+}
+
+static int find_accelerator(int fd, const char *name, size_t length)
+{
+	for (u32 index = 0;; index++) {
+		struct revere_accelerator accelerator = { .index = index };
+		int ret = revere_device_ioctl(fd, REVERE_IOC_ACCELERATOR, &accelerator);
+
+		if (ret)
+			return ret;
+		if (strlen(accelerator.name) == length && !memcmp(accelerator.name, name, length))
+			return index;
+	}
+}
+
+static int parse_chain(int fd, const char *names, struct revere_session_args *args)
+{
+	while (names) {
+		const char *end = strchrnul(names, ',');
+		int index = find_accelerator(fd, names, end - names);
+
+		if (index < 0)
+			return index;
+		if (args->chain_length == REVERE_MAX_CHAIN)
+			return -E2BIG;
+		args->chain[args->chain_length++] = index;
+		names = *end ? end + 1 : NULL;
+	}
+	return 0;
+}
+
+static int choose_sizes(int fd, const struct revere_session_config *config,
+			struct revere_session_args *args)
+{
+	struct revere_info info;
+	int ret;
+
+	ret = revere_device_ioctl(fd, REVERE_IOC_INFO, &info);
+	if (ret)
+		return ret;
+	args->message_size = config->message_size ?: DEFAULT_MESSAGE_SIZE;
+	args->slots = config->slots ?: DEFAULT_SLOTS;
+	while (!config->slots && args->slots > 1 &&
+	       (args->slots > info.max_slots ||
+		args->slots > info.max_ring_size / args->message_size))
+		args->slots /= 2;
+	return 0;
+}
+
+static size_t ring_size(const struct revere_session *session)
+{
+	return (size_t)session->args.slots * session->args.message_size;
+}
+
+static int map_ring(struct revere_session *session, struct ring *ring, bool sending)
+{
+	const struct revere_ring_layout *layout = sending ? &session->args.tx : &session->args.rx;
+
+	ring->our_index = session->doorbell + (sending ? layout->write_index : layout->read_index);
+	ring->device_index = session->shadow + (sending ? layout->read_index : layout->write_index);
+	ring->lead = sending ? session->args.slots : 0;
+	ring->mask = session->args.slots - 1;
+	ring->message_size = session->args.message_size;
+	ring->position = load_index(ring->our_index);
+	ring->limit = ring->position;
+	return revere_device_map(session->fd, layout->slots_offset, ring_size(session),
+				 &ring->slots);
+}
+
+static int start(struct revere_session *session, const struct revere_session_config *config)
+{
+	struct revere_session_args *args = &session->args;
+	int fd = revere_device_open(config->device);
+
+	session->fd = fd;
+	if (fd < 0)
+		return fd;
+	return choose_sizes(fd, config, args) ?:
+	       parse_chain(fd, config->accelerators, args) ?:
+	       revere_device_ioctl(fd, REVERE_IOC_SESSION_OPEN, args) ?:
+	       revere_device_map(fd, args->doorbell_offset, args->doorbell_size,
+				 &session->doorbell) ?:
+	       revere_device_map(fd, args->shadow_offset, args->doorbell_size, &session->shadow) ?:
+	       map_ring(session, &session->tx, true) ?:
+	       map_ring(session, &session->rx, false);
+}
+
+/**
+ * revere_session_open() - open a path through accelerators and back
+ * @config: what to open
+ * @session: the result, for revere_session_close()
+ *
+ * A child of fork() does not inherit the rings.
+ *
+ * Return: 0 or an error.
+ */
+int revere_session_open(const struct revere_session_config *config,
+			struct revere_session **session)
+{
+	struct revere_session *new = aligned_alloc(CACHE_LINE, sizeof(*new));
+	int ret;
+
+	if (!new)
+		return -ENOMEM;
+	memset(new, 0, sizeof(*new));
+	ret = start(new, config);
+	if (ret) {
+		revere_session_close(new);
+		return ret;
+	}
+	*session = new;
+	return 0;
+}
+
+/**
+ * revere_session_close() - end a session, dropping the messages on their way
+ * @session: the session, or NULL
+ */
+void revere_session_close(struct revere_session *session)
+{
+	if (!session)
+		return;
+	if (session->tx.slots)
+		munmap(session->tx.slots, ring_size(session));
+	if (session->rx.slots)
+		munmap(session->rx.slots, ring_size(session));
+	if (session->doorbell)
+		munmap(session->doorbell, session->args.doorbell_size);
+	if (session->shadow)
+		munmap(session->shadow, session->args.doorbell_size);
+	if (session->fd >= 0)
+		close(session->fd);
+	free(session);
+}
+
+/**
+ * revere_session_fd() - get the descriptor, for poll() or epoll
+ * @session: the session
+ *
+ * Return: a descriptor that stays the session's.
+ */
+int revere_session_fd(const struct revere_session *session)
+{
+	return session->fd;
+}
+
+/**
+ * revere_session_asn() - get the number by which perf and traces know a hop
+ * @session: the session
+ * @hop: 0 leaves the process, 1 leaves the first accelerator, and so on
+ *
+ * Return: the ASN, or 0 past the last hop.
+ */
+unsigned int revere_session_asn(const struct revere_session *session, unsigned int hop)
+{
+	return hop <= session->args.chain_length ? session->args.asn[hop] : 0;
+}
+
+static int failure(struct revere_session *session)
+{
+	return revere_device_ioctl(session->fd, REVERE_IOC_STATUS, NULL) ?: -EIO;
+}
+
+/**
+ * revere_session_wait() - sleep until there is a reply, or room to send
+ * @session: the session
+ * @events: POLLIN, POLLOUT or both
+ * @timeout_ms: the longest wait, or -1 for no limit
+ *
+ * Return: those of @events that hold, 0 after the timeout, or an error.
+ */
+int revere_session_wait(struct revere_session *session, int events, int timeout_ms)
+{
+	struct pollfd pollfd = { .fd = session->fd, .events = events };
+
+	if (poll(&pollfd, 1, timeout_ms) < 0)
+		return -errno;
+	return pollfd.revents & ~events ? failure(session) : pollfd.revents;
+}
+
+/* Reading the device's index can be slow: do it only if the last reading falls short. */
+static inline int claim(struct revere_session *session, struct ring *ring, unsigned int wanted)
+{
+	u64 available = ring->limit - ring->position;
+
+	if (available < wanted) {
+		u64 index = load_index(ring->device_index);
+
+		available = index + ring->lead - ring->position;
+		if (index == REVERE_INDEX_FAILED || available > ring->mask + 1ULL)
+			return failure(session);
+		ring->limit = index + ring->lead;
+		/* Touch the slots only after the index that hands them over. */
+		order_loads();
+	}
+	return available < wanted ? available : wanted;
+}
+
+static inline void *slot(const struct ring *ring, unsigned int n)
+{
+	return ring->slots + ((ring->position + n) & ring->mask) * ring->message_size;
+}
+
+static inline void advance(struct ring *ring, unsigned int count)
+{
+	ring->position += count;
+	__atomic_store_n(ring->our_index, htole64(ring->position), __ATOMIC_RELAXED);
+}
+
+/**
+ * revere_tx_reserve() - find room to send, without waiting
+ * @session: the session
+ * @wanted: the most slots that the caller can use
+ *
+ * Return: how many slots may be filled, from 0 to @wanted, or an error.
+ */
+int revere_tx_reserve(struct revere_session *session, unsigned int wanted)
+{
+	return claim(session, &session->tx, wanted);
+}
+
+/**
+ * revere_tx_slot() - get a reserved slot
+ * @session: the session
+ * @n: from 0, below the result of revere_tx_reserve()
+ *
+ * Return: where to build the message.
+ */
+void *revere_tx_slot(const struct revere_session *session, unsigned int n)
+{
+	return slot(&session->tx, n);
+}
+
+/**
+ * revere_tx_submit() - send the first reserved slots, with one doorbell write
+ * @session: the session
+ * @count: at most the result of revere_tx_reserve()
+ */
+void revere_tx_submit(struct revere_session *session, unsigned int count)
+{
+	/* The device must see the messages before the index. */
+	order_stores();
+	advance(&session->tx, count);
+}
+
+/**
+ * revere_rx_peek() - look for replies, without waiting
+ * @session: the session
+ * @wanted: the most replies that the caller can use
+ *
+ * Return: how many may be read, from 0 to @wanted, or an error.
+ */
+int revere_rx_peek(struct revere_session *session, unsigned int wanted)
+{
+	return claim(session, &session->rx, wanted);
+}
+
+/**
+ * revere_rx_slot() - get a reply
+ * @session: the session
+ * @n: from 0, below the result of revere_rx_peek()
+ *
+ * Return: the reply, valid until it is released.
+ */
+const void *revere_rx_slot(const struct revere_session *session, unsigned int n)
+{
+	return slot(&session->rx, n);
+}
+
+/**
+ * revere_rx_release() - give the first replies' slots back to the device
+ * @session: the session
+ * @count: at most the result of revere_rx_peek()
+ */
+void revere_rx_release(struct revere_session *session, unsigned int count)
+{
+	/* Finish reading the slots before the device may overwrite them. */
+	order_loads();
+	advance(&session->rx, count);
+}
