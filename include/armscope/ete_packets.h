@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The packets of an ETE trace of AArch64 code, by their first byte. ETMv4
- * instruction trace has the same ones. Payloads are little-endian.
+ * The packets of an ETE trace, by their first byte. ETMv4 instruction trace
+ * has the same ones. Payloads are little-endian.
  */
 #ifndef _ARMSCOPE_ETE_PACKETS_H
 #define _ARMSCOPE_ETE_PACKETS_H
@@ -24,6 +24,7 @@
 #define   ETE_INFO_HAS_KEY		BIT(1)
 #define   ETE_INFO_HAS_SPEC		BIT(2)
 #define   ETE_INFO_HAS_THRESHOLD	BIT(3)
+#define   ETE_INFO_HAS_EXTENSION	BIT(4)
 #define   ETE_INFO_CYCLE_COUNTING	BIT(0)	/* in the INFO field */
 
 /* Replaces the low bits of the last timestamp. A ninth byte has eight bits. */
@@ -52,13 +53,27 @@ enum ete_exception {
 	ETE_EXCEPTION_DATA_FAULT	= 12,
 	ETE_EXCEPTION_IRQ		= 14,
 	ETE_EXCEPTION_FIQ		= 15,
+	ETE_EXCEPTION_TRANSACTION_FAIL	= 24,
 };
+
+#define ETE_PKT_EXCEPTION_RETURN	0x07	/* ETMv4 only */
+#define ETE_PKT_INSTRUMENTATION		0x09
+#define   ETE_INSTRUMENTATION_SIZE	10
+#define ETE_PKT_TRANSACTION_START	0x0a
+#define ETE_PKT_TRANSACTION_COMMIT	0x0b
 
 /* Cycle counts are given less the threshold. */
 #define ETE_PKT_CYCLES_F2		0x0c	/* in the next byte's low 4 bits */
 #define ETE_PKT_CYCLES_F1		0x0e	/* in a field of variable length */
 #define ETE_PKT_CYCLES_UNKNOWN		0x0f
 #define ETE_PKT_CYCLES_F3		0x10	/* in the low 2 bits */
+
+/* These resolve speculation. Some carry atoms and a count in their low bits. */
+#define ETE_PKT_COMMIT			0x2d
+#define ETE_PKT_CANCEL_F1		0x2e
+#define ETE_PKT_MISPREDICT		0x30
+#define ETE_PKT_CANCEL_F2		0x34
+#define ETE_PKT_CANCEL_F3		0x38
 
 #define ETE_PKT_IGNORE			0x70
 #define ETE_PKT_EVENT			0x70	/* events in the low 4 bits */
@@ -72,6 +87,8 @@ enum ete_exception {
 #define   ETE_CONTEXT_HAS_VMID		BIT(6)
 #define   ETE_CONTEXT_HAS_CID		BIT(7)
 
+#define ETE_PKT_TIMESTAMP_MARKER	0x88
+
 /*
  * Each address enters a history, which Trace Info clears, and bits that a
  * packet leaves out are those of the newest entry. The first byte has bits 8:2.
@@ -84,6 +101,19 @@ enum ete_exception {
 #define ETE_PKT_ADDRESS_SHORT		0x95
 #define ETE_PKT_ADDRESS_32		0x9a
 #define ETE_PKT_ADDRESS_64		0x9d
+/* Added to the header for T32 code, where the bytes have bits 7:1 and 15:8. */
+#define   ETE_ADDRESS_T32		1
+
+/* An address in the form that the low 4 bits give, then a count of instructions */
+#define ETE_PKT_Q			0xa0
+#define ETE_PKT_Q_COUNT_ONLY		0xac
+#define ETE_PKT_Q_EMPTY			0xaf
+
+/* The address of a taken branch, in place of the atoms up to it */
+#define ETE_PKT_SOURCE_MATCH		0xb0
+#define ETE_PKT_SOURCE_SHORT		0xb4
+#define ETE_PKT_SOURCE_32		0xb6
+#define ETE_PKT_SOURCE_64		0xb8
 
 /*
  * Atoms, oldest first: E for a P0 instruction that was taken, N for one that

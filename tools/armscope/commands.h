@@ -12,5 +12,7 @@ enum {
 
 /* argv[0] is "armscope NAME". main() checks that standard output was written. */
 int cmd_messages(int argc, char **argv);
+int cmd_ranges(int argc, char **argv);
+int cmd_report(int argc, char **argv);
 
 #endif /* ARMSCOPE_COMMANDS_H */

@@ -12,6 +12,8 @@ static const struct command {
 	int (*run)(int argc, char **argv);
 	const char *summary;
 } commands[] = {
+	{ "report", cmd_report, "count the instructions in a trace, by object and function" },
+	{ "ranges", cmd_ranges, "list the instructions in a trace, in the order that they ran" },
 	{ "messages", cmd_messages, "record and show the messages of Revere accelerators" },
 	{}
 };

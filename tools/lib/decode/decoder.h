@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the streams of one decode share: the caches, and the way out to the sink. */
+#ifndef ARMSCOPE_DECODER_H
+#define ARMSCOPE_DECODER_H
+
+#include "losses.h"
+#include "paths.h"
+
+#define BATCH_STEPS	2048
+
+struct decoder {
+	struct blocks blocks;
+	struct paths paths;
+	struct losses *losses;
+	struct armscope_sink sink;
+	bool stopped;			/* by the sink */
+	u32 source;
+	u32 generation;
+	u64 undrained_bytes;
+	u32 nr_steps;
+	u32 steps[BATCH_STEPS + PATH_MAX_STEPS + PATH_COPY_STEPS];
+};
+
+struct decoder *decoder_new(const struct armscope_sink *sink, struct losses *losses);
+void decoder_finish(struct decoder *decoder);
+void decoder_prepare(struct decoder *decoder, u32 source, size_t bytes);
+void decoder_deliver(struct decoder *decoder);
+
+static inline void decoder_step(struct decoder *decoder, u32 step)
+{
+	decoder->blocks.hits[step]++;
+	decoder->steps[decoder->nr_steps++] = step;
+	if (decoder->nr_steps >= BATCH_STEPS)
+		decoder_deliver(decoder);
+}
+
+#endif /* ARMSCOPE_DECODER_H */

@@ -1,0 +1,315 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "flow.h"
+
+static void forget_returns(struct flow *flow)
+{
+	flow->return_depth = 0;
+	flow->awaited_call = 0;
+}
+
+static void push_return(struct flow *flow, u64 address)
+{
+	flow->returns[++flow->return_top % RETURN_STACK_SIZE] = address;
+	if (flow->return_depth < RETURN_STACK_SIZE)
+		flow->return_depth++;
+}
+
+/* An indirect call pushes its link only after its target had the chance to pop one. */
+static void jump(struct flow *flow, u64 pc)
+{
+	flow->cursor = (struct cursor){ .pc = pc };
+	if (flow->awaited_call)
+		push_return(flow, flow->awaited_call);
+	flow->awaited_call = 0;
+}
+
+/* An indirect branch that gets no address went to the top of the return stack. */
+static void resolve_return(struct flow *flow)
+{
+	if (!pc_is_awaited(flow->cursor.pc) || !flow->config->return_stack)
+		return;
+	if (flow->return_depth) {
+		flow->return_depth--;
+		jump(flow, flow->returns[flow->return_top-- % RETURN_STACK_SIZE]);
+	} else {
+		losses_add(flow->decoder->losses, LOSS_RETURN_STACK, 1);
+		flow_break(flow);
+	}
+}
+
+static void track_calls(struct flow *flow, u32 step)
+{
+	const struct blocks *blocks = &flow->decoder->blocks;
+	u32 block = armscope_step_index(step);
+
+	/* Calls and returns may have passed unseen. */
+	if (flow->cursor.pc == PC_UNKNOWN)
+		forget_returns(flow);
+	else if (!armscope_step_taken(step) || !blocks->ranges[block].call)
+		return;
+	else if (pc_is_awaited(flow->cursor.pc))
+		flow->awaited_call = blocks->links[block].exit[0];
+	else
+		push_return(flow, blocks->links[block].exit[0]);
+}
+
+static void take_step(struct flow *flow, u32 step)
+{
+	if (step != STEP_NONE)
+		decoder_step(flow->decoder, step);
+	if (flow->config->return_stack)
+		track_calls(flow, step);
+}
+
+static void take_block(struct flow *flow, u32 block, bool taken)
+{
+	take_step(flow, blocks_leave(&flow->decoder->blocks, &flow->cursor, block, taken));
+}
+
+/* Call before using the view. Returns false if the place of execution is unknown. */
+static bool locate(struct flow *flow)
+{
+	if (flow->located)
+		return true;
+	if (!flow->has_context || !pc_is_known(flow->cursor.pc))
+		return false;
+
+	flow->query.pc = flow->cursor.pc;
+	flow->query.diverted = flow->resumed && flow->cursor.pc != flow->user_return;
+	flow->view.space = flow->locator.locate(flow->locator.context, &flow->query);
+	flow->view.aarch64 = flow->query.context.aarch64;
+	flow->view.wait_is_p0 = flow->config->wait_is_p0;
+	flow->located = true;
+	flow->resumed = false;
+	flow_revalidate(flow);
+	return true;
+}
+
+static void lose_place(struct flow *flow)
+{
+	flow->cursor = (struct cursor){ .pc = PC_UNKNOWN };
+	forget_returns(flow);
+}
+
+static void follow_atoms(struct flow *flow, struct atoms atoms)
+{
+	for (; atoms.count; atoms.count--, atoms.bits >>= 1) {
+		resolve_return(flow);
+		if (locate(flow))
+			take_step(flow, blocks_follow(&flow->decoder->blocks, &flow->view,
+						      &flow->cursor, atoms.bits & 1));
+		else
+			lose_place(flow);
+	}
+}
+
+/* How far @address lies ahead of the PC. One that lies behind is very far. */
+static u64 distance_to(const struct flow *flow, u64 address)
+{
+	u64 distance = (address & ~ADDRESS_T32) - (flow->cursor.pc & ~ADDRESS_T32);
+
+	return flow->view.aarch64 ? distance : (u32)distance;
+}
+
+static u32 block_at_pc(struct flow *flow, u32 length)
+{
+	return blocks_find(&flow->decoder->blocks, &flow->view, flow->cursor.pc, length);
+}
+
+/* No atom stands for the instructions between the last branch and an exception. */
+static void run_up_to(struct flow *flow, u64 address)
+{
+	const struct blocks *blocks = &flow->decoder->blocks;
+	u64 distance = distance_to(flow, address);
+	u32 block;
+
+	if (!distance)
+		return;
+	if (distance > BLOCK_MAX_BYTES) {
+		decoder_step(flow->decoder, STEP_ASTRAY);
+		return;
+	}
+	block = block_at_pc(flow, distance);
+	if (blocks->links[block].spans_branch || blocks->ranges[block].conditional)
+		losses_add(flow->decoder->losses, LOSS_MISMATCH, 1);
+	take_block(flow, block, false);
+}
+
+static void set_context(struct flow *flow, const struct packet *packet)
+{
+	if (packet->has_context) {
+		flow->query.context = packet->context;
+		flow->has_context = true;
+		flow->located = false;
+		flow->resumed = true;
+	}
+	if (packet->has_timestamp) {
+		flow->query.timestamp = packet->timestamp;
+		flow->query.has_timestamp = true;
+		flow->located = false;
+	}
+	if (packet->has_context || packet->has_timestamp)
+		flow->query.timestamp_is_now = packet->has_timestamp;
+}
+
+static void take_exception(struct flow *flow, const struct packet *packet)
+{
+	if (!packet->has_address) {
+		flow_break(flow);
+		return;
+	}
+	if (packet->at_target) {
+		set_context(flow, packet);
+		jump(flow, packet->address);
+	}
+	resolve_return(flow);
+	/*
+	 * With no target, what the code has as an indirect branch was none. Like
+	 * OpenCSD, go on behind it; the step counts the contradiction.
+	 */
+	if (pc_is_awaited(flow->cursor.pc)) {
+		decoder_step(flow->decoder, STEP_ASTRAY);
+		jump(flow, (packet->address & ADDRESS_T32) ? PC_UNKNOWN : flow->cursor.pc & ~3ULL);
+	}
+	if (pc_is_known(flow->cursor.pc) && locate(flow))
+		run_up_to(flow, packet->address);
+
+	if (!flow->query.context.el)
+		flow->user_return = packet->address;
+	if (!packet->at_target)
+		set_context(flow, packet);
+	jump(flow, packet->address);
+}
+
+/* Every branch before the one at @address was not taken. */
+static void take_source(struct flow *flow, u64 address)
+{
+	resolve_return(flow);
+	if (!pc_is_known(flow->cursor.pc))
+		jump(flow, address);
+	if (!locate(flow)) {
+		lose_place(flow);
+		return;
+	}
+	if (distance_to(flow, address) >= BLOCK_MAX_BYTES) {
+		decoder_step(flow->decoder, STEP_ASTRAY);
+		jump(flow, address);
+	}
+	take_block(flow, block_at_pc(flow, distance_to(flow, address) + 1), true);
+}
+
+/*
+ * A Q element gives only the number of instructions before @address. That fixes
+ * their path if no branch comes before the last. Returns its block, or 0.
+ */
+static u32 find_q_block(struct flow *flow, u64 address)
+{
+	const struct blocks *blocks = &flow->decoder->blocks;
+	u32 block, instructions;
+	u64 distance;
+
+	if (!flow->q_count || !pc_is_known(flow->cursor.pc) || !locate(flow))
+		return 0;
+	block = block_at_pc(flow, 0);
+	instructions = blocks->ranges[block].instructions;
+	distance = distance_to(flow, address);
+	if (instructions > flow->q_count && distance <= BLOCK_MAX_BYTES)
+		block = block_at_pc(flow, distance);
+	return blocks->ranges[block].instructions == flow->q_count ? block : 0;
+}
+
+static void finish_q(struct flow *flow, u64 address)
+{
+	u32 block = find_q_block(flow, address);
+
+	if (!block) {
+		flow_break(flow);
+		return;
+	}
+	flow->q_pending = false;
+	take_block(flow, block, flow->decoder->blocks.links[block].exit[0] != address ||
+				!flow->decoder->blocks.ranges[block].conditional);
+}
+
+static void take_target(struct flow *flow, const struct packet *packet)
+{
+	if (packet->has_address && flow->q_pending)
+		finish_q(flow, packet->address);
+	set_context(flow, packet);
+	if (packet->has_address)
+		jump(flow, packet->address);
+}
+
+/* Start again, knowing nothing. */
+void flow_reset(struct flow *flow)
+{
+	*flow = (struct flow){
+		.decoder = flow->decoder,
+		.config = flow->config,
+		.locator = flow->locator,
+		.cursor.pc = PC_UNKNOWN,
+		.user_return = PC_UNKNOWN,
+	};
+}
+
+/* Drop all that refers to the caches, which may have been cleared. */
+void flow_revalidate(struct flow *flow)
+{
+	flow->cursor.from = 0;
+	if (flow->located)
+		blocks_tag(&flow->decoder->blocks, &flow->view);
+}
+
+/* Instructions may have run that the trace does not show. */
+void flow_break(struct flow *flow)
+{
+	losses_add(flow->decoder->losses, LOSS_Q, flow->q_pending);
+	flow->q_pending = false;
+	if (flow->cursor.pc != PC_UNKNOWN)
+		decoder_step(flow->decoder, STEP_GAP);
+	lose_place(flow);
+}
+
+void flow_execute(struct flow *flow, const struct packet *packet)
+{
+	/* Only an address can end a Q element. */
+	if (flow->q_pending && (packet->atoms.count || packet->type >= PACKET_EXCEPTION))
+		flow_break(flow);
+
+	switch (packet->type) {
+	case PACKET_ATOMS:
+		follow_atoms(flow, packet->atoms);
+		break;
+	case PACKET_Q:
+		resolve_return(flow);
+		flow->q_pending = true;
+		flow->q_count = packet->count;
+		take_target(flow, packet);
+		break;
+	case PACKET_TARGET:
+	case PACKET_TIMESTAMP:
+		take_target(flow, packet);
+		break;
+	case PACKET_TRANSACTION_FAIL:
+		losses_add(flow->decoder->losses, LOSS_TRANSACTION, 1);
+		take_exception(flow, packet);
+		break;
+	case PACKET_EXCEPTION:
+		take_exception(flow, packet);
+		break;
+	case PACKET_SOURCE:
+		take_source(flow, packet->address);
+		break;
+	case PACKET_TRACE_ON:
+		flow_break(flow);
+		flow->located = false;
+		flow->resumed = true;
+		flow->query.timestamp_is_now = false;
+		break;
+	case PACKET_TRACE_INFO:
+		forget_returns(flow);
+		break;
+	default:
+		break;
+	}
+}

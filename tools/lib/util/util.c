@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <fcntl.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "util.h"
+
+void *array_add_bytes(void *array, size_t *count, size_t size)
+{
+	size_t used = (*count)++;
+	char *items;
+
+	/* The capacity need not be stored: it is the next power of two. */
+	memcpy(&items, array, sizeof(items));
+	if (!(used & (used - 1))) {
+		items = xrealloc(items, (used ? 2 * used : 1) * size);
+		memcpy(array, &items, sizeof(items));
+	}
+	return memset(items + used * size, 0, size);
+}
+
+/* Like qsort(), but an empty array may be NULL. */
+void array_sort(void *array, size_t count, size_t size, int (*compare)(const void *, const void *))
+{
+	if (count)
+		qsort(array, count, size, compare);
+}
+
+/* In an array sorted by its elements' leading u64, count those up to and including @key. */
+size_t array_rank(const void *array, size_t count, size_t size, u64 key)
+{
+	size_t low = 0;
+
+	while (low < count) {
+		size_t middle = low + (count - low) / 2;
+
+		if (*(const u64 *)((const char *)array + middle * size) <= key)
+			low = middle + 1;
+		else
+			count = middle;
+	}
+	return low;
+}
+
+/* Take over @item, which came from malloc(). */
+void *pool_adopt(struct pool *pool, void *item)
+{
+	*array_add(&pool->items, &pool->count) = item;
+	return item;
+}
+
+void *pool_alloc(struct pool *pool, size_t size)
+{
+	return pool_adopt(pool, xcalloc(1, size));
+}
+
+char *pool_printf(struct pool *pool, const char *format, ...)
+{
+	va_list args;
+	char *text;
+
+	va_start(args, format);
+	text = xvasprintf(format, args);
+	va_end(args);
+	return pool_adopt(pool, text);
+}
+
+void pool_free(struct pool *pool)
+{
+	for (size_t i = 0; i < pool->count; i++)
+		free(pool->items[i]);
+	free(pool->items);
+	*pool = (struct pool){};
+}
+
+static const char *map_descriptor(struct file *file, int fd)
+{
+	struct stat status;
+	void *data;
+
+	if (fstat(fd, &status))
+		return strerror(errno);
+	if (!S_ISREG(status.st_mode))
+		return "not a regular file";
+	if (!status.st_size)
+		return NULL;
+	data = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
+	if (data == MAP_FAILED)
+		return strerror(errno);
+	*file = (struct file){ data, status.st_size };
+	return NULL;
+}
+
+/* Returns NULL, or why the file cannot be read. */
+const char *file_map(struct file *file, const char *path)
+{
+	const char *problem;
+	struct stat status;
+	int fd;
+
+	*file = (struct file){};
+	/* Recordings name devices too, and merely opening one can have effects. */
+	if (!stat(path, &status) && !S_ISREG(status.st_mode))
+		return "not a regular file";
+	fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	if (fd < 0)
+		return strerror(errno);
+	problem = map_descriptor(file, fd);
+	close(fd);
+	return problem;
+}
+
+void file_unmap(struct file *file)
+{
+	if (file->data)
+		munmap((void *)file->data, file->size);
+	*file = (struct file){};
+}
+
+/* Returns false, for the caller to pass on. */
+bool set_error(struct armscope_error *error, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(error->message, sizeof(error->message), format, args);
+	va_end(args);
+	return false;
+}
