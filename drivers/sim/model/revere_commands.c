@@ -202,8 +202,8 @@ struct command {
 	int (*handle)(const struct rvm_call *call);
 };
 
-#define PF(name, fields, handle)	{ REVERE_PF_##name, true, sizeof(fields), &(fields), handle }
-#define F(name, fields, handle)		{ REVERE_F_##name, false, sizeof(fields), &(fields), handle }
+#define PF(name, fields, handle) { REVERE_PF_##name, true, sizeof(fields), &(fields), handle }
+#define F(name, fields, handle)  { REVERE_F_##name, false, sizeof(fields), &(fields), handle }
 
 static const struct command commands[] = {
 	PF(PROBE,		plain,			pf_probe),

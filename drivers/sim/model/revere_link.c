@@ -226,15 +226,19 @@ static bool copy(struct revere_model *model, struct rvm_asn *asn, struct rvm_env
 	return true;
 }
 
-static u32 transfer_ns(u32 bytes, u32 mbps)
+static void charge_rate(struct revere_model *model, struct rvm_function *fn, u32 bytes)
 {
-	return (bytes * NS_PER_US - 1) / mbps + 1;
+	u64 earliest = model->now - rvm_min(model->now, BURST_NS);
+	u32 cost = bytes * NS_PER_US + fn->rate_remainder;
+
+	fn->throttle.until = rvm_max(fn->throttle.until, earliest) + cost / fn->rate_limit;
+	fn->rate_remainder = cost % fn->rate_limit;
 }
 
 static void occupy_link(struct revere_model *model, struct rvm_asn *asn)
 {
 	u32 mbps = model->host->link_mbps ?: REVERE_MODEL_LINK_MBPS;
-	u32 ns = OVERHEAD_NS + transfer_ns(asn->bytes, mbps);
+	u32 ns = OVERHEAD_NS + (asn->bytes * NS_PER_US - 1) / mbps + 1;
 	struct rvm_function *sender = asn->src->ami->owner;
 
 	model->link_free_at = model->now + ns;
@@ -243,12 +247,8 @@ static void occupy_link(struct revere_model *model, struct rvm_asn *asn)
 	rvm_profile_count(model, asn, REVERE_PROF_BYTES, asn->bytes);
 	rvm_profile_count(model, asn, REVERE_PROF_LINK_CYCLES, ns);
 
-	if (sender->rate_limit) {
-		u64 earliest = model->now - rvm_min(model->now, BURST_NS);
-
-		sender->throttle.until = rvm_max(sender->throttle.until, earliest) +
-					 transfer_ns(asn->bytes, sender->rate_limit);
-	}
+	if (sender->rate_limit)
+		charge_rate(model, sender, asn->bytes);
 	rvm_arbiter_grant(&sender->asns, &asn->contender);
 	rvm_arbiter_grant(&model->link, &sender->contender);
 	rvm_link_withdraw(model, asn);

@@ -231,6 +231,7 @@ static void write_policy(const struct access *access, struct rvm_function *subje
 		subject->policy = fields(access, POLICY_FIELDS);
 	} else {
 		subject->rate_limit = fields(access, REVERE_RATE_LIMIT_MBPS);
+		subject->rate_remainder = 0;
 		subject->throttle.until = 0;
 	}
 	rvm_link_apply_policy(access->model, subject);

@@ -142,6 +142,7 @@ struct rvm_function {
 	bool enabled;			/* VFs only */
 	u64 policy;
 	u32 rate_limit;
+	u32 rate_remainder;		/* a fraction of a nanosecond, over rate_limit */
 	u64 mmio_count;
 	struct rvm_registers regs;
 	struct rvm_sw mgt;
