@@ -8,8 +8,8 @@
 struct lab_revere {
 	struct revere_host host;
 	struct revere_model *model;
-	PCIDevice *functions[REVERE_MODEL_FUNCTIONS];
-	QEMUTimer *timer;
+	struct PCIDevice *functions[REVERE_MODEL_FUNCTIONS];
+	struct QEMUTimer *timer;
 	FILE *trace_file;
 	FILE *dma_log;
 
