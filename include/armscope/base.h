@@ -54,6 +54,9 @@ typedef long long s64;
 #define FIELD_PREP(mask, value)	(((u64)(value) << __builtin_ctzll(mask)) & (mask))
 #define FIELD_MAX(mask)		((mask) >> __builtin_ctzll(mask))
 
+#ifndef __packed
+#define __packed		__attribute__((__packed__))
+#endif
 #define __printf(format_arg, first_arg) \
 	__attribute__((__format__(__printf__, format_arg, first_arg)))
 
