@@ -29,7 +29,7 @@
 #define AMU_EVENT_MEM_STALL		0x4005
 
 #define AMU_REG(crm, op2)		SYSREG_ENCODE(3, 3, 13, crm, op2)
-#define AMU_ARRAY_REG(op1, crm, n)	SYSREG_ENCODE(3, op1, 13, (crm) + ((n) >> 3), (n) & 7)
+#define AMU_ARRAY_REG(op1, crm, n)	(SYSREG_ENCODE(3, op1, 13, crm, 0) + ((n) << 5))
 
 #define AMU_AMCR			AMU_REG(2, 0)
 #define   AMU_AMCR_HDBG			BIT_ULL(10)

@@ -189,7 +189,8 @@ bool ete_model_read(struct ete_model *ete, u32 reg, u64 *value)
 		*value = is_enabled(ete) ? 0 : ETE_TRCSTATR_IDLE | ETE_TRCSTATR_PMSTABLE;
 		ete->idle_unconfirmed = false;
 	} else if (reg == ETE_TRCOSLSR) {
-		*value = ETE_TRCOSLSR_OSLM_PE | (ete->host->state.os_locked ? ETE_TRCOSLSR_OSLK : 0);
+		*value = ETE_TRCOSLSR_OSLM_PE |
+			 (ete->host->state.os_locked ? ETE_TRCOSLSR_OSLK : 0);
 	} else if (reg == ETE_TRCCLAIMSET) {
 		*value = CLAIM_TAGS;
 	} else if (reg == ETE_TRCCLAIMCLR) {
@@ -271,7 +272,7 @@ bool ete_model_write(struct ete_model *ete, u32 reg, u64 value)
 	else if (reg == ETE_TRCCLAIMCLR)
 		ete->claim &= ~value;
 	else if (reg != ETE_TRCIMSPEC0)
-		return violation(ete, reg, "write to a register that is read-only or does not exist");
+		return violation(ete, reg, "write to a read-only or missing register");
 	return true;
 }
 

@@ -135,7 +135,8 @@ static u8 enabled_events(const struct ete_model *ete)
 {
 	u64 control = ete->reg[ETE_SLOT_EVENTCTL1R];
 
-	return FIELD_GET(ETE_TRCEVENTCTL1R_INSTEN, control) | !!(control & ETE_TRCEVENTCTL1R_ATB);
+	return FIELD_GET(ETE_TRCEVENTCTL1R_INSTEN, control) |
+	       FIELD_GET(ETE_TRCEVENTCTL1R_ATB, control);
 }
 
 static void need_options(struct dependencies *needs)

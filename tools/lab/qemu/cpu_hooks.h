@@ -11,8 +11,8 @@ struct DisasContext;
 /* Set in blocks that report their branches. Other blocks run at full speed. */
 FIELD(TBFLAG_A64, LAB_TRACED, 63, 1)
 
-void lab_cpu_realize(ARMCPU *cpu);
-void lab_cpu_reset(ARMCPU *cpu);
+void lab_cpu_realize(struct ArchCPU *cpu);
+void lab_cpu_reset(struct ArchCPU *cpu);
 void lab_cpus_connect(DeviceState *gic, int first_ppi_input, void *fdt);
 
 void lab_cpu_exec_enter(CPUState *cs);

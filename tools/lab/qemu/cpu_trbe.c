@@ -36,7 +36,7 @@ u32 lab_trbe_write(struct cpu_host *host, u64 address, bool physical, const u8 *
 			  &result, &fault))
 		return FIELD_PREP(TRBE_TRBSR_EC,
 				  fault.stage2 ? TRBE_EC_STAGE2_FAULT : TRBE_EC_STAGE1_FAULT) |
-		       arm_fi_to_lfsc(&fault);
+		       FIELD_PREP(TRBE_TRBSR_FSC, arm_fi_to_lfsc(&fault));
 
 	if (address_space_write(arm_addressspace(env_cpu(env), result.f.attrs),
 				result.f.phys_addr, result.f.attrs, data, size) != MEMTX_OK)
