@@ -20,6 +20,7 @@ test_passes_everything_through()
 	lab --cpus 3 --share 'a, b' --append 'lab.marker=7' -- '
 		cat /mnt/in
 		echo "$(nproc) $(id -u) $(uname -m)" >/dev/stderr
+		perf record -q true && perf script >/dev/null
 		cp /proc/cmdline /mnt/cmdline
 		cut -d " " -f 1 /proc/modules >/mnt/modules
 		sleep 1000 &
