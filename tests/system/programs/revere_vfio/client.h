@@ -27,8 +27,8 @@ struct rings {
 	uint32_t command[16];
 	uint32_t response[16];
 	uint32_t exception[16];
-	uint8_t rx[64 * 2048];
 	uint8_t tx[64 * 2048];
+	uint8_t rx[64 * 2048];
 };
 
 enum mode {

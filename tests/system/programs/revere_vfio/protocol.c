@@ -157,8 +157,8 @@ void connect_path(struct device *device, struct path path)
 	COMMAND(device, F_AMI_SW_DISABLE, 0);
 	COMMAND(device, F_AMI_SW_RESET, 0);
 	COMMAND(device, F_AMI_SW_CONFIGURE, [7] = 0);
-	COMMAND(device, F_AMS_RING_CONFIGURE, 0, 0, 6 << 1, 0x420c0, 0);
-	COMMAND(device, F_AMS_RING_CONFIGURE, 0, 1 << 6, 6 << 1, 0x620c0, 0);
+	COMMAND(device, F_AMS_RING_CONFIGURE, 0, 0, 6 << 1, 0x620c0, 0);
+	COMMAND(device, F_AMS_RING_CONFIGURE, 0, 1 << 6, 6 << 1, 0x420c0, 0);
 	COMMAND(device, F_AMI_SW_ENABLE, 0);
 
 	for (uint32_t i = 0; i < count; i++) {
