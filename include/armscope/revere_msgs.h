@@ -14,10 +14,6 @@
 #error "Revere's messages are laid out for little-endian machines"
 #endif
 
-#ifndef __packed
-#define __packed	__attribute__((__packed__))
-#endif
-
 /* Each names its request, and its response if that is more than a header. */
 enum revere_opcode {
 	REVERE_PF_PROBE			= 1,	/* header, pf_probe_resp */
