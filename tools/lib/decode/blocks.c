@@ -2,71 +2,43 @@
 #include "blocks.h"
 #include "insn.h"
 
-#define FIRST_CAPACITY	1024
+#define FIRST_SLOTS	8192
 #define SLOTS_PER_BLOCK	2
 #define VIEWS_PER_SPACE	4
-
-/* @size is a power of two, of at most 24 bits. */
-void hash_index_reset(struct hash_index *index, u32 size)
-{
-	free(index->slots);
-	index->slots = xmalloc(size * sizeof(*index->slots));
-	index->mask = size - 1;
-	memset(index->slots, 0, size * sizeof(*index->slots));
-}
-
-void hash_index_add(struct hash_index *index, u32 hash, u32 entry)
-{
-	while (index->slots[hash & index->mask])
-		hash++;
-	index->slots[hash & index->mask] = entry;
-}
 
 static u32 block_hash(u64 address, u16 tag, u32 length)
 {
 	return hash_pair(address, (u64)length << 16 | tag);
 }
 
-static void grow(struct blocks *blocks, u32 capacity)
+static void grow_index(struct blocks *blocks)
 {
-	blocks->capacity = capacity;
-	blocks->ranges = xrealloc(blocks->ranges, capacity * sizeof(*blocks->ranges));
-	blocks->links = xrealloc(blocks->links, capacity * sizeof(*blocks->links));
-	blocks->hits = xrealloc(blocks->hits, 2 * capacity * sizeof(*blocks->hits));
-
-	hash_index_reset(&blocks->index, SLOTS_PER_BLOCK * capacity);
+	hash_index_reset(&blocks->index, 4 * (blocks->index.mask + 1));
 	for (u32 i = 1; i < blocks->count; i++)
 		hash_index_add(&blocks->index, block_hash(blocks->ranges[i].start,
 							  blocks->links[i].tag,
 							  blocks->links[i].length), i);
 }
 
-static u32 add_block(struct blocks *blocks, const struct armscope_range *range,
-		     const struct block *block)
+/* @large says that the trace is not tiny. */
+void blocks_init(struct blocks *blocks, bool large)
 {
-	u32 index = blocks->count++;
-
-	blocks->ranges[index] = *range;
-	blocks->links[index] = *block;
-	blocks->hits[2 * index] = 0;
-	blocks->hits[2 * index + 1] = 0;
-	return index;
-}
-
-void blocks_init(struct blocks *blocks)
-{
-	*blocks = (struct blocks){};
-	grow(blocks, FIRST_CAPACITY);
-	add_block(blocks, &(struct armscope_range){ .ending = ARMSCOPE_END_GAP },
-		  &(struct block){});
+	*blocks = (struct blocks){ .count = 1, .index.mask = FIRST_SLOTS - 1 };
+	blocks->ranges = table_map(MAX_BLOCKS * sizeof(*blocks->ranges), large);
+	blocks->links = table_map(MAX_BLOCKS * sizeof(*blocks->links), large);
+	blocks->hits = table_map(2 * MAX_BLOCKS * sizeof(*blocks->hits), large);
+	blocks->next = table_map(2 * MAX_BLOCKS * sizeof(*blocks->next), large);
+	blocks->index.slots = table_map(SLOTS_PER_BLOCK * MAX_BLOCKS * sizeof(u32), large);
+	blocks->ranges[0].ending = ARMSCOPE_END_GAP;
 }
 
 void blocks_free(struct blocks *blocks)
 {
-	free(blocks->ranges);
-	free(blocks->links);
-	free(blocks->hits);
-	free(blocks->index.slots);
+	table_unmap(blocks->ranges, MAX_BLOCKS * sizeof(*blocks->ranges));
+	table_unmap(blocks->links, MAX_BLOCKS * sizeof(*blocks->links));
+	table_unmap(blocks->hits, 2 * MAX_BLOCKS * sizeof(*blocks->hits));
+	table_unmap(blocks->next, 2 * MAX_BLOCKS * sizeof(*blocks->next));
+	table_unmap(blocks->index.slots, SLOTS_PER_BLOCK * MAX_BLOCKS * sizeof(u32));
 	free(blocks->tags);
 }
 
@@ -150,33 +122,58 @@ static void set_ending(struct armscope_range *range, struct block *block, const 
  */
 u32 blocks_find(struct blocks *blocks, const struct view *view, u64 pc, u32 length)
 {
-	struct armscope_range range = { .space = view->space };
-	struct block block = { .length = length, .tag = view->tag };
+	enum armscope_isa isa = view->aarch64 ? ARMSCOPE_A64 :
+				pc & ADDRESS_T32 ? ARMSCOPE_T32 : ARMSCOPE_A32;
+	u64 start = view->aarch64 ? pc & ~3ULL : (u32)pc & ~ADDRESS_T32;
+	u32 hash = block_hash(start, view->tag, length), index;
+	struct armscope_range *range;
+	struct block *block;
 	struct insn last;
-	u32 hash, index;
 
-	if (view->aarch64) {
-		range.start = pc & ~3ULL;
-	} else {
-		range.start = (u32)pc & ~ADDRESS_T32;
-		range.isa = pc & ADDRESS_T32 ? ARMSCOPE_T32 : ARMSCOPE_A32;
-	}
-	if (blocks->count == blocks->capacity)
-		grow(blocks, 2 * blocks->capacity);
-
-	hash = block_hash(range.start, view->tag, length);
-	while ((index = blocks->index.slots[hash & blocks->index.mask])) {
-		if (blocks->ranges[index].start == range.start &&
-		    blocks->ranges[index].isa == range.isa &&
+	for (; (index = hash_index_get(&blocks->index, hash)); hash++)
+		if (blocks->ranges[index].start == start && blocks->ranges[index].isa == isa &&
 		    blocks->links[index].tag == view->tag && blocks->links[index].length == length)
 			return index;
-		hash++;
-	}
 
-	range.end = range.start;
-	last = read_code(&blocks->window, view, &range, &block);
-	set_ending(&range, &block, &last);
-	index = add_block(blocks, &range, &block);
+	index = blocks->count++;
+	range = &blocks->ranges[index];
+	block = &blocks->links[index];
+	*range = (struct armscope_range){ start, start, view->space, .isa = isa };
+	*block = (struct block){ .length = length, .tag = view->tag };
+	last = read_code(&blocks->window, view, range, block);
+	set_ending(range, block, &last);
+
 	hash_index_add(&blocks->index, hash, index);
+	if (SLOTS_PER_BLOCK * blocks->count > blocks->index.mask)
+		grow_index(blocks);
 	return index;
+}
+
+/* Follow @atoms, and store a step for each until the PC is lost. Returns how many. */
+u32 blocks_follow(struct blocks *blocks, const struct view *view, struct cursor *cursor,
+		  struct atoms atoms, u32 *steps)
+{
+	u32 *next = blocks->next, from = cursor->from, count;
+
+	for (count = 0; count < atoms.count; count++, atoms.bits >>= 1) {
+		u32 block = next[from];
+
+		if (unlikely(!block)) {
+			u64 pc = from ? blocks->links[from / 2].exit[from % 2] : cursor->pc;
+
+			if (!pc_is_known(pc)) {
+				if (pc_is_awaited(pc))
+					steps[count++] = STEP_ASTRAY;
+				break;
+			}
+			block = blocks_find(blocks, view, pc, 0);
+			if (from)
+				next[from] = block;
+		}
+		from = 2 * block + (atoms.bits & 1);
+		steps[count] = from;
+	}
+	if (from)
+		blocks_leave(blocks, cursor, from / 2, from % 2);
+	return count;
 }

@@ -7,6 +7,7 @@
 #define ARMSCOPE_BLOCKS_H
 
 #include "code/space.h"
+#include "hash_index.h"
 #include "packet.h"
 
 /*
@@ -15,6 +16,8 @@
  * its other bits are those of the word that follows the branch.
  */
 #define PC_UNKNOWN	2ULL
+
+#define MAX_BLOCKS	(1U << 20)
 
 /* Nothing longer is taken for straight-line code. */
 #define BLOCK_MAX_BYTES	(16U << 20)
@@ -25,7 +28,6 @@
  */
 #define STEP_GAP	0		/* trace was off or lost */
 #define STEP_ASTRAY	1		/* the trace cannot have come from this code */
-#define STEP_NONE	(~0U)
 
 /* Everything besides the PC that decides what code is there. */
 struct view {
@@ -37,24 +39,17 @@ struct view {
 
 struct block {
 	u64 exit[2];			/* the next PC, by whether the branch is taken */
-	u32 next[2];			/* the block there, or 0 if not yet known */
 	u32 length;			/* as given to blocks_find() */
 	u16 tag;
 	bool spans_branch;		/* there is one before the last instruction */
 };
 
-/* Finds the entries of an array by their hash: open addressing, 0 for a free slot. */
-struct hash_index {
-	u32 *slots;
-	u32 mask;
-};
-
 struct blocks {
 	struct armscope_range *ranges;	/* these two by block */
 	struct block *links;
-	u64 *hits;			/* by step */
+	u64 *hits;			/* these two by step */
+	u32 *next;			/* the block that it leads to, or 0 if not yet known */
 	u32 count;
-	u32 capacity;
 	struct hash_index index;
 	u16 *tags;
 	size_t tags_size;
@@ -67,18 +62,12 @@ struct cursor {
 	u32 from;			/* the step that led there, or 0 */
 };
 
-void blocks_init(struct blocks *blocks);
+void blocks_init(struct blocks *blocks, bool large);
 void blocks_free(struct blocks *blocks);
 void blocks_tag(struct blocks *blocks, struct view *view);
 u32 blocks_find(struct blocks *blocks, const struct view *view, u64 pc, u32 length);
-
-void hash_index_reset(struct hash_index *index, u32 size);
-void hash_index_add(struct hash_index *index, u32 hash, u32 entry);
-
-static inline u32 hash_pair(u64 a, u64 b)
-{
-	return (a * 0x9e3779b97f4a7c15 + b * 0xc2b2ae3d27d4eb4f) >> 40;
-}
+u32 blocks_follow(struct blocks *blocks, const struct view *view, struct cursor *cursor,
+		  struct atoms atoms, u32 *steps);
 
 static inline bool pc_is_known(u64 pc)
 {
@@ -97,23 +86,6 @@ static inline u32 blocks_leave(const struct blocks *blocks, struct cursor *curso
 	cursor->pc = blocks->links[block].exit[taken];
 	cursor->from = 2 * block + taken;
 	return cursor->from;
-}
-
-/* Follow one atom. Returns the step, or STEP_NONE if the PC is unknown. */
-static inline u32 blocks_follow(struct blocks *blocks, const struct view *view,
-				struct cursor *cursor, bool taken)
-{
-	u32 from = cursor->from, block;
-
-	if (unlikely(!pc_is_known(cursor->pc)))
-		return pc_is_awaited(cursor->pc) ? STEP_ASTRAY : STEP_NONE;
-	block = blocks->links[from / 2].next[from % 2];
-	if (unlikely(!block)) {
-		block = blocks_find(blocks, view, cursor->pc, 0);
-		if (from)
-			blocks->links[from / 2].next[from % 2] = block;
-	}
-	return blocks_leave(blocks, cursor, block, taken);
 }
 
 #endif /* ARMSCOPE_BLOCKS_H */

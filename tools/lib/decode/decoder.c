@@ -5,23 +5,27 @@
  * Past either limit both caches start again, so that memory does not grow with
  * the trace. Each leaves room for all that one slice of a stream can add.
  */
-#define MAX_BLOCKS		600000
-#define MAX_TAGS		32768
+#define BLOCKS_LIMIT		(MAX_BLOCKS - 32 * MAX_SLICE)
+#define TAGS_LIMIT		32768
+
+#define LARGE_TRACE		(256 * 1024)
 
 /* A path is hit at most once a byte, and counts in 32 bits. */
 #define MAX_UNDRAINED_BYTES	(1ULL << 31)
 
 static void start_caches(struct decoder *decoder)
 {
-	blocks_init(&decoder->blocks);
-	paths_init(&decoder->paths);
+	blocks_init(&decoder->blocks, decoder->large);
+	paths_init(&decoder->paths, decoder->large);
 	decoder->generation++;
 }
 
-struct decoder *decoder_new(const struct armscope_sink *sink, struct losses *losses)
+struct decoder *decoder_new(const struct armscope_sink *sink, struct losses *losses,
+			    u64 trace_bytes)
 {
 	struct decoder *decoder = xcalloc(1, sizeof(*decoder));
 
+	decoder->large = trace_bytes >= LARGE_TRACE;
 	decoder->sink = *sink;
 	decoder->losses = losses;
 	start_caches(decoder);
@@ -93,10 +97,11 @@ void decoder_prepare(struct decoder *decoder, u32 source, size_t bytes)
 		decoder_deliver(decoder);
 	decoder->source = source;
 
-	if (decoder->blocks.count > MAX_BLOCKS || decoder->blocks.nr_tags > MAX_TAGS) {
+	if (decoder->blocks.count > BLOCKS_LIMIT || decoder->blocks.nr_tags > TAGS_LIMIT) {
 		end_caches(decoder);
 		start_caches(decoder);
 	}
+	paths_reserve(&decoder->paths, &decoder->blocks, bytes);
 	decoder->undrained_bytes += bytes;
 	if (decoder->undrained_bytes > MAX_UNDRAINED_BYTES) {
 		paths_drain(&decoder->paths, &decoder->blocks);

@@ -55,8 +55,7 @@ static void track_calls(struct flow *flow, u32 step)
 
 static void take_step(struct flow *flow, u32 step)
 {
-	if (step != STEP_NONE)
-		decoder_step(flow->decoder, step);
+	decoder_step(flow->decoder, step);
 	if (flow->config->return_stack)
 		track_calls(flow, step);
 }
@@ -76,6 +75,7 @@ static bool locate(struct flow *flow)
 
 	flow->query.pc = flow->cursor.pc;
 	flow->query.diverted = flow->resumed && flow->cursor.pc != flow->user_return;
+	flow->query.lasting = true;
 	flow->view.space = flow->locator.locate(flow->locator.context, &flow->query);
 	flow->view.aarch64 = flow->query.context.aarch64;
 	flow->view.wait_is_p0 = flow->config->wait_is_p0;
@@ -94,10 +94,12 @@ static void lose_place(struct flow *flow)
 static void follow_atoms(struct flow *flow, struct atoms atoms)
 {
 	for (; atoms.count; atoms.count--, atoms.bits >>= 1) {
+		u32 step;
+
 		resolve_return(flow);
-		if (locate(flow))
-			take_step(flow, blocks_follow(&flow->decoder->blocks, &flow->view,
-						      &flow->cursor, atoms.bits & 1));
+		if (locate(flow) && blocks_follow(&flow->decoder->blocks, &flow->view, &flow->cursor,
+						  (struct atoms){ atoms.bits, 1 }, &step))
+			take_step(flow, step);
 		else
 			lose_place(flow);
 	}
@@ -146,7 +148,7 @@ static void set_context(struct flow *flow, const struct packet *packet)
 	if (packet->has_timestamp) {
 		flow->query.timestamp = packet->timestamp;
 		flow->query.has_timestamp = true;
-		flow->located = false;
+		flow->located &= flow->query.lasting;
 	}
 	if (packet->has_context || packet->has_timestamp)
 		flow->query.timestamp_is_now = packet->has_timestamp;

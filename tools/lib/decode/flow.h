@@ -16,11 +16,12 @@ struct code_query {
 	bool has_timestamp;	/* one from no later than now */
 	bool timestamp_is_now;
 	u64 timestamp;
+	bool lasting;		/* the locator clears this if a later time may change its answer */
 };
 
 /* The input's side of a stream. @locate never returns NULL. */
 struct code_locator {
-	const struct armscope_space *(*locate)(void *context, const struct code_query *query);
+	const struct armscope_space *(*locate)(void *context, struct code_query *query);
 	void *context;
 };
 
@@ -51,7 +52,7 @@ void flow_execute(struct flow *flow, const struct packet *packet);
 /* May atoms and addresses go straight to @cursor and the path cache? */
 static inline bool flow_is_simple(const struct flow *flow)
 {
-	return flow->located && !flow->q_pending && !flow->config->return_stack;
+	return flow->located && !flow->q_pending;
 }
 
 #endif /* ARMSCOPE_FLOW_H */

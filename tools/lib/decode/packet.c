@@ -152,20 +152,18 @@ static const u8 *parse_trace_info(struct packet_parser *parser, const u8 *at, st
 	return at;
 }
 
-static const u8 *parse_timestamp(struct packet_parser *parser, const u8 *at, struct packet *packet)
+static const u8 *parse_timestamp(struct packet_parser *parser, u8 header, const u8 *at)
 {
-	for (unsigned int i = 0; i < ETE_TIMESTAMP_MAX_BYTES; i++) {
-		u64 mask = i == ETE_TIMESTAMP_MAX_BYTES - 1 ? 0xff : 0x7f;
+	u64 bytes = load_le64(at), last = ~bytes & 0x8080808080808080;
+	unsigned int size = last ? __builtin_ctzll(last) / 8 + 1 : ETE_TIMESTAMP_MAX_BYTES;
+	u64 given = last ? BIT_ULL(7 * size) - 1 : ~0ULL;
 
-		parser->timestamp &= ~(mask << 7 * i);
-		parser->timestamp |= (*at & mask) << 7 * i;
-		if (!(*at++ & ETE_MORE))
-			break;
-	}
-	packet->type = PACKET_TIMESTAMP;
-	packet->has_timestamp = true;
-	packet->timestamp = parser->timestamp;
-	return at;
+	/* Close the gaps between the groups of seven bits. */
+	bytes = (bytes & 0x007f007f007f007f) | (bytes & 0x7f007f007f007f00) >> 1;
+	bytes = (bytes & 0x00003fff00003fff) | (bytes & 0x3fff00003fff0000) >> 2;
+	bytes = (bytes & 0x000000000fffffff) | (bytes & 0x0fffffff00000000) >> 4;
+	parser->timestamp = (parser->timestamp & ~given) | ((bytes | (u64)at[8] << 56) & given);
+	return header == ETE_PKT_TIMESTAMP_CYCLES ? skip_count(at + size) : at + size;
 }
 
 static const u8 *parse_id(const u8 *at, unsigned int size, u32 *id)
@@ -324,9 +322,12 @@ static const u8 *parse_payload(struct packet_parser *parser, u8 header, const u8
 	case ETE_PKT_TRACE_INFO:
 		return parse_trace_info(parser, at, packet);
 	case ETE_PKT_TIMESTAMP:
-		return parse_timestamp(parser, at, packet);
 	case ETE_PKT_TIMESTAMP_CYCLES:
-		return skip_count(parse_timestamp(parser, at, packet));
+		at = parse_timestamp(parser, header, at);
+		packet->type = PACKET_TIMESTAMP;
+		packet->has_timestamp = true;
+		packet->timestamp = parser->timestamp;
+		return at;
 	case ETE_PKT_TRACE_ON:
 		packet->type = PACKET_TRACE_ON;
 		return at;
@@ -369,4 +370,23 @@ size_t packet_parse(struct packet_parser *parser, const u8 *bytes, struct packet
 {
 	*packet = (struct packet){ .type = PACKET_INVALID };
 	return parse_payload(parser, bytes[0], bytes + 1, packet) - bytes;
+}
+
+/*
+ * Pass over a timestamp or a cycle count, in trace without speculation. Returns
+ * its size, or 0 for a packet of another kind.
+ */
+size_t packet_skip_timing(struct packet_parser *parser, const u8 *bytes)
+{
+	struct packet unused;
+
+	switch (bytes[0]) {
+	case ETE_PKT_TIMESTAMP:
+	case ETE_PKT_TIMESTAMP_CYCLES:
+		return parse_timestamp(parser, bytes[0], bytes + 1) - bytes;
+	case ETE_PKT_CYCLES_F2 ... ETE_PKT_CYCLES_F3 + 0xf:
+		return parse_cycles(parser->config, bytes[0], bytes + 1, &unused) - bytes;
+	default:
+		return 0;
+	}
 }

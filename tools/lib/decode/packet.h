@@ -64,7 +64,7 @@ enum packet_type {
 
 /* The oldest is in bit 0, which is set for E. */
 struct atoms {
-	u32 bits;
+	u64 bits;
 	u32 count;
 };
 
@@ -113,18 +113,19 @@ extern const struct atoms atom_packets[256 - ETE_PKT_ATOM_F6];
 
 const char *unit_configure(struct unit_config *config, const struct unit_registers *registers);
 size_t packet_parse(struct packet_parser *parser, const u8 *bytes, struct packet *packet);
+size_t packet_skip_timing(struct packet_parser *parser, const u8 *bytes);
 
 static inline struct atoms packet_atoms(u8 header)
 {
 	return atom_packets[header - ETE_PKT_ATOM_F6];
 }
 
-/* How many of these eight bytes, from the first, are atom packets? Stops at seven. */
-static inline unsigned int packet_atom_run(u64 bytes)
+/* Returns a bit for each of these eight bytes, set unless it could be an atom packet. */
+static inline u8 packet_non_atoms(const u8 *bytes)
 {
-	u64 others = ~(bytes & bytes << 1) & 0x8080808080808080;
+	u64 word = load_le64(bytes);
 
-	return (unsigned int)__builtin_ctzll(others | BIT_ULL(63)) / 8;
+	return (~(word & word << 1) & 0x8080808080808080) * 0x0002040810204081 >> 56;
 }
 
 /* The size of a target address packet, or 0 if @header starts another kind. */

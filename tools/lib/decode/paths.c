@@ -1,39 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "paths.h"
 
-#define FIRST_CAPACITY	1024
-#define FIRST_STEPS	8192
-
 /* Sparse, because every collision is a mispredicted branch in the inner loop. */
 #define SLOTS_PER_PATH	4
+#define FIRST_SLOTS	8192
 
-/* At either limit the cache starts again, which keeps it under 40 MiB. */
+/* Near either limit the cache starts again. */
 #define MAX_PATHS	(1U << 19)
-#define MAX_STEPS	(1U << 22)
+#define MAX_STEPS	(1U << 23)
 
-static void resize(struct paths *paths, u32 capacity)
+/* @large says that the trace is not tiny. */
+void paths_init(struct paths *paths, bool large)
 {
-	paths->capacity = capacity;
-	paths->entries = xrealloc(paths->entries, capacity * sizeof(*paths->entries));
-	hash_index_reset(&paths->index, SLOTS_PER_PATH * capacity);
-	for (u32 i = 1; i < paths->count; i++)
-		hash_index_add(&paths->index,
-			       hash_pair(paths->entries[i].pc, paths->entries[i].key), i);
-}
-
-void paths_init(struct paths *paths)
-{
-	*paths = (struct paths){ .count = 1, .steps_capacity = FIRST_STEPS };
-	paths->steps = xmalloc(FIRST_STEPS * sizeof(*paths->steps));
-	resize(paths, FIRST_CAPACITY);
-	paths->entries[0] = (struct path){};
+	*paths = (struct paths){ .count = 1, .index.mask = FIRST_SLOTS - 1 };
+	paths->entries = table_map(MAX_PATHS * sizeof(*paths->entries), large);
+	paths->index.slots = table_map(SLOTS_PER_PATH * MAX_PATHS * sizeof(u32), large);
+	paths->steps = table_map(MAX_STEPS * sizeof(*paths->steps), large);
 }
 
 void paths_free(struct paths *paths)
 {
-	free(paths->entries);
-	free(paths->index.slots);
-	free(paths->steps);
+	table_unmap(paths->entries, MAX_PATHS * sizeof(*paths->entries));
+	table_unmap(paths->index.slots, SLOTS_PER_PATH * MAX_PATHS * sizeof(u32));
+	table_unmap(paths->steps, MAX_STEPS * sizeof(*paths->steps));
 }
 
 /* Hand the paths' hits on to their blocks. */
@@ -41,67 +30,68 @@ void paths_drain(struct paths *paths, struct blocks *blocks)
 {
 	for (struct path *path = paths->entries; path < paths->entries + paths->count; path++) {
 		const u32 *steps = paths->steps + path->first_step;
+		u32 hits = path->hits, count = path->nr_steps;
 
-		for (u32 i = 0; i < path->nr_steps; i++)
-			blocks->hits[steps[i]] += path->hits;
+		for (u32 i = 0; i < count; i++)
+			blocks->hits[steps[i]] += hits;
 		path->hits = 0;
 	}
 }
 
-static void make_room(struct paths *paths, struct blocks *blocks)
+/* Make room for all the paths that so many atom packets can add. */
+void paths_reserve(struct paths *paths, struct blocks *blocks, size_t packets)
 {
-	bool steps_full = paths->steps_capacity - paths->nr_steps <
-			  PATH_MAX_STEPS + PATH_COPY_STEPS;
-
-	if (paths->count == MAX_PATHS || (steps_full && paths->steps_capacity == MAX_STEPS)) {
-		paths_drain(paths, blocks);
-		paths->count = 1;
-		paths->nr_steps = 0;
-		resize(paths, paths->capacity);
+	if (paths->count + packets < MAX_PATHS &&
+	    paths->nr_steps + packets * (ETE_ATOM_F6_MAX_RUN + 1) + PATH_COPY_STEPS < MAX_STEPS)
 		return;
-	}
-	if (paths->count == paths->capacity)
-		resize(paths, 2 * paths->capacity);
-	if (steps_full) {
-		paths->steps_capacity *= 2;
-		paths->steps = xrealloc(paths->steps, paths->steps_capacity * sizeof(*paths->steps));
-	}
+	paths_drain(paths, blocks);
+	paths->count = 1;
+	paths->nr_steps = 0;
+	hash_index_reset(&paths->index, paths->index.mask + 1);
 }
 
-static struct path *add_path(struct paths *paths, struct blocks *blocks, const struct view *view,
-			     u64 pc, u64 key)
+static void grow_index(struct paths *paths)
 {
-	u32 *steps = paths->steps + paths->nr_steps;
+	hash_index_reset(&paths->index, 4 * (paths->index.mask + 1));
+	for (u32 i = 1; i < paths->count; i++)
+		hash_index_add(&paths->index,
+			       hash_pair(paths->entries[i].pc, paths->entries[i].key), i);
+}
+
+/* Take as many packets from @packets as one struct atoms is sure to hold. */
+static struct atoms take_atoms(u64 *packets)
+{
+	struct atoms all = {};
+
+	for (; *packets && all.count < 64 - ETE_ATOM_F6_MAX_RUN; *packets >>= 8) {
+		struct atoms atoms = packet_atoms(*packets & 0xff);
+
+		all.bits |= atoms.bits << all.count;
+		all.count += atoms.count;
+	}
+	return all;
+}
+
+struct path *paths_find(struct paths *paths, struct blocks *blocks, const struct view *view,
+			u64 pc, u64 key)
+{
+	u32 hash = hash_pair(pc, key), index, count = 0;
 	struct cursor cursor = { .pc = pc };
 	struct path *path;
-	u32 count = 0;
 
-	for (u64 packets = path_key(key, PATH_MAX_PACKETS, 0); packets; packets >>= 8) {
-		struct atoms atoms = packet_atoms(packets & 0xff);
-
-		for (; atoms.count; atoms.count--, atoms.bits >>= 1) {
-			steps[count] = blocks_follow(blocks, view, &cursor, atoms.bits & 1);
-			count += steps[count] != STEP_NONE;
-		}
-	}
-
-	hash_index_add(&paths->index, hash_pair(pc, key), paths->count);
-	path = &paths->entries[paths->count++];
-	*path = (struct path){ pc, key, cursor.pc, .nr_steps = count, paths->nr_steps };
-	paths->nr_steps += count;
-	return path;
-}
-
-struct path *paths_find_slow(struct paths *paths, struct blocks *blocks, const struct view *view,
-			     u64 pc, u64 key)
-{
-	u32 index;
-
-	for (u32 hash = hash_pair(pc, key); (index = paths->index.slots[hash & paths->index.mask]);
-	     hash++)
+	for (; (index = hash_index_get(&paths->index, hash)); hash++)
 		if (paths->entries[index].pc == pc && paths->entries[index].key == key)
 			return &paths->entries[index];
 
-	make_room(paths, blocks);
-	return add_path(paths, blocks, view, pc, key);
+	for (u64 packets = key & PATH_KEY_PACKETS; packets;)
+		count += blocks_follow(blocks, view, &cursor, take_atoms(&packets),
+				       paths->steps + paths->nr_steps + count);
+
+	hash_index_add(&paths->index, hash, paths->count);
+	path = &paths->entries[paths->count++];
+	*path = (struct path){ pc, key, cursor.pc, .nr_steps = count, paths->nr_steps };
+	paths->nr_steps += count;
+	if (SLOTS_PER_PATH * paths->count > paths->index.mask)
+		grow_index(paths);
+	return path;
 }

@@ -1,11 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "runs.h"
 #include "stream.h"
-
-/*
- * A run of atoms too long for one path is cut into pieces of this many packets.
- * Longer ones would seldom repeat in code whose branches depend on data.
- */
-#define LONG_RUN_PIECE	4
 
 static void restart(struct stream *stream)
 {
@@ -38,65 +33,6 @@ void stream_free(struct stream *stream)
 	if (stream)
 		speculation_free(&stream->speculation);
 	free(stream);
-}
-
-static inline void copy_steps(struct decoder *decoder, const struct path *path)
-{
-	const u32 *from = decoder->paths.steps + path->first_step;
-	u32 *to = decoder->steps + decoder->nr_steps;
-	u32 count = path->nr_steps, done = 0;
-
-	/* A fixed size needs no branch that depends on the length. */
-	do {
-		memcpy(to + done, from + done, PATH_COPY_STEPS * sizeof(*to));
-		done += PATH_COPY_STEPS;
-	} while (unlikely(done < count));
-
-	decoder->nr_steps += count;
-	if (unlikely(decoder->nr_steps >= BATCH_STEPS))
-		decoder_deliver(decoder);
-}
-
-/*
- * The inner loop. Nearly all trace is a run of atoms, an address, and so on
- * again; this takes one such pair at a time, and returns at any other packet.
- */
-static __always_inline const u8 *follow_paths(struct stream *stream, const u8 *at, const u8 *limit,
-					      bool ordered)
-{
-	struct address_history *history = &stream->parser.history;
-	struct decoder *decoder = stream->flow.decoder;
-	const struct view *view = &stream->flow.view;
-	u64 pc = stream->flow.cursor.pc;
-
-	while (at < limit) {
-		u64 bytes = load_le64(at);
-		unsigned int run = packet_atom_run(bytes);
-		size_t size;
-
-		if (likely(run)) {
-			struct path *path;
-
-			if (run > PATH_MAX_PACKETS)
-				run = LONG_RUN_PIECE;
-			path = paths_find(&decoder->paths, &decoder->blocks, view, pc,
-					  path_key(bytes, run, view->tag));
-			path->hits++;
-			pc = path->next_pc;
-			at += run;
-			if (ordered)
-				copy_steps(decoder, path);
-		}
-		size = packet_address_size(at[0], at + 1);
-		if (likely(size)) {
-			pc = packet_address(history, at[0], at + 1);
-			at += size;
-		} else if (at[0] < ETE_PKT_ATOM_F6) {
-			break;
-		}
-	}
-	stream->flow.cursor = (struct cursor){ .pc = pc };
-	return at;
 }
 
 /* How many of these bytes are not what drivers pad their buffers with? */
@@ -207,20 +143,24 @@ static const u8 *decode_packet(struct stream *stream, const u8 *at, const u8 *en
 static void decode_buffer(struct stream *stream, size_t keep)
 {
 	const u8 *at = stream->buffer, *end = at + stream->used, *limit = end - keep;
+	bool simple = !stream->config.max_speculation && !stream->config.return_stack;
 	struct decoder *decoder = stream->flow.decoder;
 
 	memset(stream_room(stream), 0, PACKET_REACH);
 	decoder_prepare(decoder, stream->source, stream->used);
 	flow_revalidate(&stream->flow);
+	if (simple)
+		runs_prepare(decoder, stream->buffer, stream->used);
 
 	while (at < limit) {
 		if (stream->state == STREAM_NEEDS_ASYNC) {
 			at = find_async(stream, at, limit, end);
 			continue;
 		}
-		if (flow_is_simple(&stream->flow) && !stream->config.max_speculation)
-			at = decoder->sink.ordered ? follow_paths(stream, at, limit, true) :
-						     follow_paths(stream, at, limit, false);
+		if (simple && flow_is_simple(&stream->flow))
+			at = stream->buffer + runs_follow(&stream->flow, &stream->parser,
+							  stream->buffer, at - stream->buffer,
+							  limit - stream->buffer);
 		if (at < limit)
 			at = decode_packet(stream, at, end);
 	}

@@ -5,8 +5,7 @@
 
 #include "speculation.h"
 
-/* The most that is decoded at a time. */
-#define STREAM_SLICE	16384
+#define STREAM_SLICE	(MAX_SLICE - STREAM_MARGIN)
 /* Bytes that wait for the next slice, so that the decoder can always look this far ahead. */
 #define STREAM_MARGIN	256
 
@@ -25,7 +24,7 @@ struct stream {
 	struct flow flow;
 	u64 offset;		/* in the file, of the start of @buffer */
 	size_t used;
-	u8 buffer[STREAM_MARGIN + STREAM_SLICE + STREAM_MARGIN];
+	u8 buffer[MAX_SLICE + PACKET_REACH];
 };
 
 struct stream *stream_new(struct decoder *decoder, const struct unit_config *config, u32 source,

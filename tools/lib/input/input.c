@@ -104,7 +104,7 @@ void armscope_close(struct armscope_input *input)
 void armscope_decode(struct armscope_input *input, const struct armscope_sink *sink)
 {
 	struct losses losses = input->losses;
-	struct decoder *decoder = decoder_new(sink, &losses);
+	struct decoder *decoder = decoder_new(sink, &losses, input->trace_bytes);
 
 	for (size_t i = 0; i < input->objects.count; i++)
 		input->objects.all[i]->misses = 0;

@@ -102,7 +102,7 @@ static u32 thread_of(const struct perf_unit *unit, const struct pe_context *cont
 	return traced ?: unit->perf->chunk->tid;
 }
 
-static const struct armscope_space *locate(void *context, const struct code_query *query)
+static const struct armscope_space *locate(void *context, struct code_query *query)
 {
 	const struct perf_unit *unit = context;
 	struct perf_input *perf = unit->perf;
@@ -111,9 +111,12 @@ static const struct armscope_space *locate(void *context, const struct code_quer
 		.earliest = perf->chunk->begin,
 		.latest = perf->chunk->time,
 		.pc = query->pc,
+		.horizon = perf->chunk->time,
 		.diverted = query->diverted,
 	};
+	const struct armscope_space *space;
 	u64 time;
+	bool timed = perf_convert_time(unit, query->timestamp, &time);
 
 	/* Under a kernel at EL2, which is what puts thread IDs in the VMID, EL1 is a guest. */
 	if (query->context.el == 1 && unit->tid_source == TID_IN_VMID)
@@ -121,13 +124,14 @@ static const struct armscope_space *locate(void *context, const struct code_quer
 	if (query->context.el)
 		return perf_kernel_space(perf);
 
-	if (query->has_timestamp && perf_convert_time(unit, query->timestamp, &time) &&
-	    time >= moment.earliest && time <= moment.latest) {
+	if (timed && query->has_timestamp && time >= moment.earliest && time <= moment.latest) {
 		moment.earliest = time;
 		if (query->timestamp_is_now)
 			moment.latest = time;
 	}
-	return tasks_locate(&perf->tasks, &moment) ?: perf->no_space;
+	space = tasks_locate(&perf->tasks, &moment);
+	query->lasting = !timed || !moment.may_change;
+	return space ?: perf->no_space;
 }
 
 static struct stream *stream_of(struct perf_unit *unit)

@@ -40,6 +40,6 @@ struct snapshot {
 const char *snapshot_path(struct armscope_input *input, const char *folder, const char *name);
 bool core_memory_read(struct core_memory *memory, struct armscope_input *input, const char *folder,
 		      const struct ini_file *core, struct armscope_error *error);
-const struct armscope_space *core_memory_locate(void *memory, const struct code_query *query);
+const struct armscope_space *core_memory_locate(void *memory, struct code_query *query);
 
 #endif /* ARMSCOPE_SNAPSHOT_H */

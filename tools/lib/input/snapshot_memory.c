@@ -124,7 +124,7 @@ bool core_memory_read(struct core_memory *memory, struct armscope_input *input, 
 	return true;
 }
 
-const struct armscope_space *core_memory_locate(void *memory, const struct code_query *query)
+const struct armscope_space *core_memory_locate(void *memory, struct code_query *query)
 {
 	const struct pe_context *context = &query->context;
 

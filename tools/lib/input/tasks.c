@@ -267,7 +267,7 @@ static struct armscope_space *common_space(struct tasks *tasks, struct program *
 }
 
 /* Returns NULL for an unknown thread. Moments should come roughly in order. */
-const struct armscope_space *tasks_locate(struct tasks *tasks, const struct moment *moment)
+const struct armscope_space *tasks_locate(struct tasks *tasks, struct moment *moment)
 {
 	const struct thread *thread = tasks->last_thread;
 	struct process *process;
@@ -290,6 +290,10 @@ const struct armscope_space *tasks_locate(struct tasks *tasks, const struct mome
 			 moment->earliest);
 	last = index_at(program->versions, program->nr_versions, sizeof(struct version),
 			moment->latest);
+	moment->may_change =
+		(first + 1 < program->nr_versions &&
+		 program->versions[first + 1].time <= moment->horizon) ||
+		(program != newest_program(process) && program[1].time <= moment->horizon);
 	return first == last ? program->versions[last].space :
 			       common_space(tasks, program, first, last);
 }

@@ -21,6 +21,8 @@ struct moment {
 	u64 latest;
 	u64 pc;
 	bool diverted;		/* the kernel sent the thread elsewhere than it came from */
+	u64 horizon;
+	bool may_change;	/* the result: before @horizon, the thread may see other code */
 };
 
 /* Call these in the order of time. */
@@ -30,7 +32,7 @@ void tasks_exec(struct tasks *tasks, u32 pid, u64 time);
 void tasks_map(struct tasks *tasks, u32 pid, const struct mapping *mapping, u64 time);
 
 void tasks_rewind(struct tasks *tasks);
-const struct armscope_space *tasks_locate(struct tasks *tasks, const struct moment *moment);
+const struct armscope_space *tasks_locate(struct tasks *tasks, struct moment *moment);
 void tasks_free(struct tasks *tasks);
 
 #endif /* ARMSCOPE_TASKS_H */

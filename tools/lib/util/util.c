@@ -9,6 +9,8 @@
 
 #include "util.h"
 
+#define HUGE_PAGE_SIZE	(2U << 20)
+
 void *array_add_bytes(void *array, size_t *count, size_t size)
 {
 	size_t used = (*count)++;
@@ -44,6 +46,31 @@ size_t array_rank(const void *array, size_t count, size_t size, u64 key)
 			count = middle;
 	}
 	return low;
+}
+
+/*
+ * Reserve zeroed memory for a table at its greatest size; only what is touched
+ * costs anything. Ask for @huge pages if it is likely to reach some 100 KiB: one
+ * of those is quicker to get than so many small ones.
+ */
+void *table_map(size_t size, bool huge)
+{
+	u8 *area = mmap(NULL, size + HUGE_PAGE_SIZE, PROT_READ | PROT_WRITE,
+			MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+	size_t skipped = -(uintptr_t)area % HUGE_PAGE_SIZE;
+
+	if (area == MAP_FAILED)
+		xmalloc_failed(size);
+	munmap(area, skipped);
+	munmap(area + skipped + size, HUGE_PAGE_SIZE - skipped);
+	madvise(area + skipped, size, huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+	return area + skipped;
+}
+
+/* @size is as for table_map(): a multiple of 2 MiB. */
+void table_unmap(void *table, size_t size)
+{
+	munmap(table, size);
 }
 
 /* Take over @item, which came from malloc(). */

@@ -13,6 +13,7 @@
 
 #define likely(condition)	__builtin_expect(!!(condition), 1)
 #define unlikely(condition)	__builtin_expect(!!(condition), 0)
+#define noinline		__attribute__((__noinline__))
 
 static inline u64 min_u64(u64 a, u64 b)
 {
@@ -60,6 +61,9 @@ void *array_add_bytes(void *array, size_t *count, size_t size);
 
 void array_sort(void *array, size_t count, size_t size, int (*compare)(const void *, const void *));
 size_t array_rank(const void *array, size_t count, size_t size, u64 key);
+
+void *table_map(size_t size, bool huge);
+void table_unmap(void *table, size_t size);
 
 /* Zeroed allocations that are all freed together. */
 struct pool {

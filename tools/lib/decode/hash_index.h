@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Finds the entries of an array by their hash: open addressing, with 0 for a free slot. */
+#ifndef ARMSCOPE_HASH_INDEX_H
+#define ARMSCOPE_HASH_INDEX_H
+
+#include "util/util.h"
+
+struct hash_index {
+	u32 *slots;
+	u32 mask;
+};
+
+static inline u32 hash_pair(u64 a, u64 b)
+{
+	return ((a << 30 | a >> 34) ^ b) * 0x9e3779b97f4a7c15 >> 40;
+}
+
+/* Empty the index, and use @size of its slots: a power of two, of at most 24 bits. */
+static inline void hash_index_reset(struct hash_index *index, u32 size)
+{
+	memset(index->slots, 0, (index->mask + 1) * sizeof(*index->slots));
+	index->mask = size - 1;
+}
+
+static inline u32 hash_index_get(const struct hash_index *index, u32 hash)
+{
+	return index->slots[hash & index->mask];
+}
+
+static inline void hash_index_add(struct hash_index *index, u32 hash, u32 entry)
+{
+	while (hash_index_get(index, hash))
+		hash++;
+	index->slots[hash & index->mask] = entry;
+}
+
+#endif /* ARMSCOPE_HASH_INDEX_H */
