@@ -55,6 +55,10 @@ stage_qemu_changes()
 	done
 
 	cp -r "$LAB"/qemu/*.[ch] "$ROOT/drivers/sim/model" "$ROOT/include/armscope" "$ours"
+	# Interfaces that change within the series
+	if grep -q pcie_sriov_vf_register_bar src/include/hw/pci/pcie_sriov.h; then
+		echo '#define HAVE_VF_REGISTER_BAR'
+	fi >"$ours/qemu_features.h"
 	{
 		echo "arm_ss.add(declare_dependency(include_directories: '.'))"
 		(cd "$ours" && printf "arm_ss.add(files('%s'))\n" *.c)

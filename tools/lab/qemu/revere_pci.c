@@ -8,6 +8,7 @@
 #include "hw/qdev-properties.h"
 #include "qapi/error.h"
 
+#include "qemu_features.h"
 #include "revere_host.h"
 
 #define TYPE_REVERE_PF		"revere"
@@ -69,10 +70,13 @@ static const MemoryRegionOps register_ops = {
 
 static void add_bar(PCIDevice *pci, int bar, MemoryRegion *region)
 {
-	if (pci_is_vf(pci))
+#ifdef HAVE_VF_REGISTER_BAR
+	if (pci_is_vf(pci)) {
 		pcie_sriov_vf_register_bar(pci, bar, region);
-	else
-		pci_register_bar(pci, bar, BAR_TYPE, region);
+		return;
+	}
+#endif
+	pci_register_bar(pci, bar, BAR_TYPE, region);
 }
 
 static void realize_function(struct revere_function *function, u64 bar_size, u32 vectors)
