@@ -24,10 +24,8 @@ struct build_id_text build_id_text(const struct build_id *id)
 	return text;
 }
 
-static void read_build_id(struct elf_file *file, const GElf_Phdr *notes)
+static void read_notes(struct elf_file *file, Elf_Data *data)
 {
-	Elf_Data *data = elf_getdata_rawchunk(file->elf, notes->p_offset, notes->p_filesz,
-					      notes->p_align == 8 ? ELF_T_NHDR8 : ELF_T_NHDR);
 	size_t at = 0, name, value;
 	GElf_Nhdr note;
 
@@ -56,10 +54,13 @@ static const char *read_headers(struct elf_file *file)
 
 	for (int i = 0; gelf_getphdr(file->elf, i, &segment); i++) {
 		if (segment.p_type == PT_NOTE)
-			read_build_id(file, &segment);
+			read_notes(file, elf_getdata_rawchunk(file->elf, segment.p_offset,
+							      segment.p_filesz, ELF_T_NHDR));
 		else if (segment.p_type == PT_LOAD && segment.p_flags & PF_X)
 			*array_add(&file->segments, &file->nr_segments) = segment;
 	}
+	/* In a separate debug file, only the sections are where the headers say. */
+	read_notes(file, elf_file_section(file, SHT_NOTE, ".note.gnu.build-id", NULL));
 	return NULL;
 }
 

@@ -42,6 +42,23 @@ static struct insn indirect(bool call)
 	return (struct insn){ .kind = ARMSCOPE_END_INDIRECT, .call = call };
 }
 
+static struct insn classify_a64_register_branch(u32 op)
+{
+	switch (bits(op, 24, 21)) {
+	case 1:							/* BLR */
+	case 9:							/* BLRAA, BLRAB */
+		return indirect(true);
+	case 0:							/* BR */
+	case 2:							/* RET */
+	case 4:							/* ERET */
+	case 7:							/* TEXIT */
+	case 8:							/* BRAA, BRAB */
+		return indirect(false);
+	default:
+		return plain;
+	}
+}
+
 static struct insn classify_a64(u32 op, u64 pc)
 {
 	if (matches(op, 0xff000000, 0x54000000) ||		/* B.cond, BC.cond */
@@ -53,10 +70,8 @@ static struct insn classify_a64(u32 op, u64 pc)
 		return conditional(pc + word_offset(op, 18, 5));
 	if (matches(op, 0x7e000000, 0x74000000))		/* CB<cc>, CBB<cc>, CBH<cc> */
 		return conditional(pc + word_offset(op, 13, 5));
-	if (op == 0xd6bf03e0)					/* DRPS */
-		return plain;
-	if (matches(op, 0xfe1f0000, 0xd61f0000))		/* BR, BLR, RET, ERET, TEXIT */
-		return indirect(bits(op, 23, 21) == 1);
+	if (matches(op, 0xfe1f0000, 0xd61f0000))
+		return classify_a64_register_branch(op);
 	if (matches(op, 0xffc0001f, 0x5500001f))		/* RETAASPPC, RETABSPPC */
 		return indirect(false);
 	if (matches(op, 0xfffff0ff, 0xd50330df) ||		/* ISB */
@@ -143,7 +158,7 @@ static struct insn classify_t32_control(u32 op, u32 pc)
 	if (op & BIT(12))					/* B, BL */
 		return t32_branch(pc, far, 24, op & BIT(14));
 	if (op & BIT(14))					/* BLX */
-		return direct((u32)((pc & ~3) + 2 * sign_extend(far & ~1, 24)), true);
+		return op & 1 ? plain : direct((u32)((pc & ~3) + 2 * sign_extend(far, 24)), true);
 	if (bits(op, 25, 23) != 7)				/* B<cond> */
 		return t32_branch(pc, sign << 19 | j2 << 18 | j1 << 17 | bits(op, 21, 16) << 11 |
 				  bits(op, 10, 0), 20, false);
@@ -159,8 +174,13 @@ static struct insn classify_t32_wide(u32 op, u32 pc)
 	if (matches(op, 0xf8008000, 0xf0008000))
 		return classify_t32_control(op, pc);
 	if (matches(op, 0xfff0ffe0, 0xe8d0f000) ||		/* TBB, TBH */
-	    matches(op, 0xfe508000, 0xe8108000) ||		/* LDM with the PC, RFE */
-	    matches(op, 0xff70f000, 0xf850f000))		/* LDR PC */
+	    matches(op, 0xfe508000, 0xe8108000) ||		/* LDM with the PC */
+	    matches(op, 0xffd00000, 0xe8100000) ||		/* RFEDB */
+	    matches(op, 0xffd00000, 0xe9900000) ||		/* RFEIA */
+	    matches(op, 0xfff0f000, 0xf8d0f000) ||		/* LDR PC, 12-bit offset */
+	    matches(op, 0xff7ff000, 0xf85ff000) ||		/* LDR PC, literal */
+	    matches(op, 0xfff0f800, 0xf850f800) ||		/* LDR PC, 8-bit offset */
+	    matches(op, 0xfff0ffc0, 0xf850f000))		/* LDR PC, register */
 		return indirect(false);
 	return matches(op, 0xffff0fff, 0xee070f95) ? barrier : plain;	/* CP15ISB */
 }

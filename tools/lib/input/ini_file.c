@@ -25,8 +25,12 @@ static char *read_line(char *line, int size, void *context)
 
 	if (start == reader->end)
 		return NULL;
-	end = memchr(start, '\n', reader->end - start) ?: reader->end;
+	end = start;
+	while (end < reader->end && *end != '\n' && *end != '\r')
+		end++;
 	reader->at = end + (end < reader->end);
+	if (reader->at < reader->end && !memcmp(end, "\r\n", 2))
+		reader->at++;
 	reader->line++;
 
 	while (start < end && isblank((u8)*start))
@@ -39,6 +43,21 @@ static char *read_line(char *line, int size, void *context)
 	memcpy(line, start, end - start);
 	line[end - start] = '\0';
 	return line;
+}
+
+/* Without the blanks or quotes around it, or a comment that starts with #. */
+static const char *clean_value(struct pool *pool, const char *value)
+{
+	const char *start = value + strspn(value, " \t");
+	const char *end = strstr(value, " #") ?: value + strlen(value);
+
+	while (end > start && isblank((u8)end[-1]))
+		end--;
+	if (end - start >= 2 && *start == '"' && end[-1] == '"') {
+		start++;
+		end--;
+	}
+	return pool_printf(pool, "%.*s", end > start ? (int)(end - start) : 0, start);
 }
 
 static int add_setting(void *context, const char *section, const char *name, const char *value)
@@ -54,7 +73,7 @@ static int add_setting(void *context, const char *section, const char *name, con
 	*array_add(&reader->ini->settings, &reader->ini->count) = (struct setting){
 		.section = pool_printf(reader->pool, "%s", section),
 		.name = pool_printf(reader->pool, "%.*s", (int)length, name),
-		.value = pool_printf(reader->pool, "%s", value + strspn(value, " \t")),
+		.value = clean_value(reader->pool, value),
 		.line = reader->line,
 	};
 	return 1;
@@ -115,7 +134,9 @@ const struct setting *ini_file_need(const struct ini_file *ini, const char *sect
 
 	if (!setting)
 		set_error(error, "%s: [%s] has no %s", ini->path, section, name);
-	return setting;
+	else if (!setting->value[0])
+		set_error(error, "%s:%d: %s is empty", ini->path, setting->line, name);
+	return setting && setting->value[0] ? setting : NULL;
 }
 
 /* Fails, and leaves @error alone, if @setting is NULL. */

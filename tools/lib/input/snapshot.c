@@ -36,7 +36,11 @@ static bool read_index(struct snapshot *snapshot, struct armscope_error *error)
 
 		if (strcasecmp(index.settings[i].section, "device_list"))
 			continue;
-		if (!read_ini(snapshot, device, index.settings[i].value, error))
+		setting = &index.settings[i];
+		if (!setting->value[0])
+			return set_error(error, "%s:%d: %s is empty", index.path, setting->line,
+					 setting->name);
+		if (!read_ini(snapshot, device, setting->value, error))
 			return false;
 		setting = ini_file_need(device, "device", "name", error);
 		if (!setting)
@@ -50,21 +54,37 @@ static bool read_index(struct snapshot *snapshot, struct armscope_error *error)
 static const struct ini_file *find_device(const struct snapshot *snapshot, const char *name)
 {
 	for (size_t i = 0; i < snapshot->nr_devices; i++)
-		if (!strcmp(snapshot->device_names[i], name))
+		if (!strcasecmp(snapshot->device_names[i], name))
 			return &snapshot->devices[i];
 	return NULL;
 }
 
-static const struct ini_file *find_core(const struct snapshot *snapshot, const char *source)
+static const struct ini_file *need_device(const struct snapshot *snapshot,
+					  const struct setting *link, struct armscope_error *error)
 {
-	for (size_t i = 0; i < snapshot->trace.count; i++) {
-		const struct setting *setting = &snapshot->trace.settings[i];
+	const struct ini_file *device = find_device(snapshot, link->name);
 
-		if (!strcasecmp(setting->section, "core_trace_sources") &&
-		    !strcmp(setting->value, source))
-			return find_device(snapshot, setting->name);
+	if (!device)
+		set_error(error, "%s:%d: no device in snapshot.ini is named '%s'",
+			  snapshot->trace.path, link->line, link->name);
+	return device;
+}
+
+/* Leaves @core NULL if the snapshot does not say which core @source traced. */
+static bool find_core(const struct snapshot *snapshot, const char *source,
+		      const struct ini_file **core, struct armscope_error *error)
+{
+	*core = NULL;
+	for (size_t i = 0; i < snapshot->trace.count; i++) {
+		const struct setting *link = &snapshot->trace.settings[i];
+
+		if (!strcasecmp(link->section, "core_trace_sources") &&
+		    !strcasecmp(link->value, source)) {
+			*core = need_device(snapshot, link, error);
+			return *core;
+		}
 	}
-	return NULL;
+	return true;
 }
 
 /* Returns the name of the buffer called @wanted, or of the first if that is NULL. */
@@ -130,6 +150,7 @@ static bool add_source(struct snapshot *snapshot, const struct ini_file *device,
 {
 	struct source *source = pool_alloc(&snapshot->input.pool, sizeof(*source));
 	struct unit_registers registers = { .ete = ete };
+	const struct ini_file *core;
 	const char *problem;
 	u64 id;
 
@@ -150,8 +171,8 @@ static bool add_source(struct snapshot *snapshot, const struct ini_file *device,
 
 	snapshot->sources[id] = source;
 	snapshot->nr_sources++;
-	return core_memory_read(&source->memory, &snapshot->input, snapshot->folder,
-				find_core(snapshot, name), error);
+	return find_core(snapshot, name, &core, error) &&
+	       core_memory_read(&source->memory, &snapshot->input, snapshot->folder, core, error);
 }
 
 static bool add_sources(struct snapshot *snapshot, const char *buffer, struct armscope_error *error)
@@ -165,10 +186,8 @@ static bool add_sources(struct snapshot *snapshot, const char *buffer, struct ar
 
 		if (strcasecmp(link->section, "source_buffers") || strcmp(link->value, buffer))
 			continue;
-		device = find_device(snapshot, link->name);
-		if (!device)
-			continue;
-		type = ini_file_need(device, "device", "type", error);
+		device = need_device(snapshot, link, error);
+		type = device ? ini_file_need(device, "device", "type", error) : NULL;
 		if (!type)
 			return false;
 		ete = !strncasecmp(type->value, "ETE", strlen("ETE"));

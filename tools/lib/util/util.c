@@ -11,6 +11,13 @@
 
 #define HUGE_PAGE_SIZE	(2U << 20)
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#else
+#define ASAN_POISON_MEMORY_REGION(start, size)
+#define ASAN_UNPOISON_MEMORY_REGION(start, size)
+#endif
+
 void *array_add_bytes(void *array, size_t *count, size_t size)
 {
 	size_t used = (*count)++;
@@ -119,6 +126,8 @@ static const char *map_descriptor(struct file *file, int fd)
 	if (data == MAP_FAILED)
 		return strerror(errno);
 	*file = (struct file){ data, status.st_size };
+	/* Let tests see a read past the end, although the rest of the page is mapped. */
+	ASAN_POISON_MEMORY_REGION(file->data + file->size, -file->size % getpagesize());
 	return NULL;
 }
 
@@ -143,8 +152,10 @@ const char *file_map(struct file *file, const char *path)
 
 void file_unmap(struct file *file)
 {
-	if (file->data)
+	if (file->data) {
+		ASAN_UNPOISON_MEMORY_REGION(file->data + file->size, -file->size % getpagesize());
 		munmap((void *)file->data, file->size);
+	}
 	*file = (struct file){};
 }
 
