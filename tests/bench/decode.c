@@ -50,7 +50,8 @@ static bool take_ordered(void *context, const struct armscope_batch *batch)
 	struct totals totals = *(struct totals *)context;
 
 	for (u32 i = 0; i < batch->nr_steps; i++) {
-		const struct armscope_range *range = &batch->ranges[armscope_step_index(batch->steps[i])];
+		u32 index = armscope_step_index(batch->steps[i]);
+		const struct armscope_range *range = &batch->ranges[index];
 
 		if (range->instructions)
 			add_range(&totals, range->start, range->end, range->instructions, 1);

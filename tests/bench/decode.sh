@@ -17,11 +17,11 @@ record_all()
 	modprobe arm_trbe_aux
 	"${record[@]}" -o /mnt/sqlite3.data -- sqlite3 :memory: '
 		CREATE TABLE t AS WITH RECURSIVE n(i) AS (VALUES(1) UNION ALL SELECT i + 1 FROM n
-			WHERE i < 12000) SELECT i, hex(i * 7919 % 10007) AS text FROM n;
+			WHERE i < 4000) SELECT i, hex(i * 7919 % 10007) AS text FROM n;
 		CREATE INDEX by_text ON t(text);
 		SELECT count(*) FROM t a JOIN t b ON a.text = b.text'
 	"${record[@]}" -o /mnt/jq.data -- \
-		jq -n '[range(3000) | {key: tostring, value: (. * 7919 % 1009)}] | group_by(.value) | length'
+		jq -n '[range(600) | {key: tostring, value: (. * 7919 % 1009)}] | group_by(.value) | length'
 	chmod -R a+rX /mnt
 }
 

@@ -57,7 +57,8 @@ static inline void opencsd_connect(dcd_tree_handle_t tree, const struct armscope
 
 		if (size >= 4)
 			opencsd_check(ocsd_dt_add_buffer_mem_acc(tree, mapping->start,
-								 OCSD_MEM_SPACE_ANY, code, size & ~3),
+								 OCSD_MEM_SPACE_ANY, code,
+								 size & ~3),
 				      "take the code");
 	}
 }

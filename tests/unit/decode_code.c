@@ -6,6 +6,7 @@
 
 #define NR_ADDRESSES	64
 #define NR_SPACES	40
+#define LAYOUT		"-Wl,--eh-frame-hdr,-z,max-page-size=16,-z,norelro,-Ttext=0x800"
 
 /* Each space and its copies must behave like a plain array of offsets. */
 static void test_spaces_agree_with_arrays(void **state)
@@ -24,7 +25,8 @@ static void test_spaces_agree_with_arrays(void **state)
 			memcpy(offsets[count], offsets[chosen], sizeof(*offsets));
 			all[count++] = space_new(&spaces, all[chosen]);
 		}
-		space_map(&spaces, all[chosen], &(struct mapping){ start, end, .offset = round << 8 });
+		space_map(&spaces, all[chosen],
+			  &(struct mapping){ start, end, .offset = round << 8 });
 		for (u32 address = start; address < end; address++)
 			offsets[chosen][address] = (round << 8) + address - start;
 
@@ -74,7 +76,7 @@ static void build_library(void)
 {
 	write_file("lib.s", &(struct bytes){ (u8 *)source, strlen(source) });
 	shell("aarch64-linux-gnu-gcc -shared -nostdlib -o lib.so lib.s -Wl,--build-id=0x12345678 "
-	      "-Wl,--eh-frame-hdr,-z,max-page-size=16,-z,norelro,-Ttext=0x800");
+	      LAYOUT);
 }
 
 /* The names of the words from @start, with a comma after each. Returns a string to free(). */
@@ -118,9 +120,9 @@ static void test_symbols_cover_only_their_own_code(void **state)
 	build_library();
 	assert_names(0x800, 7, full);
 
-	shell("mkdir -p usr/lib/debug/.build-id/12 && "
-	      "aarch64-linux-gnu-objcopy --only-keep-debug lib.so debug && "
-	      "aarch64-linux-gnu-strip lib.so");
+	shell("mkdir -p usr/lib/debug/.build-id/12");
+	shell("aarch64-linux-gnu-objcopy --only-keep-debug lib.so debug");
+	shell("aarch64-linux-gnu-strip lib.so");
 	assert_names(0x800, 7, "outer,outer,outer,?,sub_810,foo::bar(int),?,");
 
 	assert_int_equal(rename("debug", "usr/lib/debug/.build-id/12/345678.debug"), 0);
@@ -157,6 +159,30 @@ static void test_mutated_elf(void **state)
 	assert_in_range(named, 1000, 1999);
 }
 
+static void test_kallsyms(void **state)
+{
+	static const char text[] = "1010 t second\t[mod]\n1000 T first\n1020 D data\n1030 T x\n";
+	const struct bytes original = { (u8 *)text, strlen(text) };
+
+	build_library();
+	for (int i = 0; i < 300; i++) {
+		struct object object = { .kallsyms = "kallsyms" };
+		struct symbols symbols;
+		u64 until;
+
+		write_file("kallsyms", i ? bytes_mutated(&original) : &original);
+		assert_null(elf_file_open(&object.image, "lib.so"));
+		symbols_load(&symbols, &object);
+		if (!i) {
+			assert_string_equal(symbols_find(&symbols, 0x100c, &until)->name, "first");
+			assert_string_equal(symbols_find(&symbols, 0x101c, &until)->name, "second");
+			assert_null(symbols_find(&symbols, 0x1020, &until));
+		}
+		symbols_free(&symbols);
+		elf_file_close(&object.image);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -164,6 +190,7 @@ int main(void)
 		rig_test(test_symbols_cover_only_their_own_code),
 		rig_test(test_plt_stubs_are_named),
 		rig_test(test_mutated_elf),
+		rig_test(test_kallsyms),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -180,6 +180,25 @@ test_snapshot_as_editors_save_it()
 	assert_eq "$(armscope ranges snapshot)" "$SNAPSHOT_RANGES"
 }
 
+# The trace is of Non-secure EL0.
+test_snapshot_dump_is_seen_only_from_its_space()
+{
+	make_snapshot
+	echo space=EL1N >>snapshot/cpu.ini
+	assert_eq "$(armscope ranges snapshot)" "$SNAPSHOT_RANGES"
+	sed -i s/EL1N/EL2/ snapshot/cpu.ini
+	assert_eq "$(armscope ranges snapshot)" ""
+}
+
+test_kernel_addresses_print_in_full()
+{
+	make_snapshot
+	printf '\x85\0\x08\0\0\0\x80\xff\xff\x31\xf7' >>snapshot/trace.bin
+	printf '%s\n' '[dump]' file=code.bin address=0xffff800000001000 >>snapshot/cpu.ini
+	assert_eq "$(armscope ranges snapshot)" \
+		"$SNAPSHOT_RANGES"$'\n1a ffff800000001000 ffff800000001008'
+}
+
 test_snapshot_errors_name_the_place()
 {
 	make_snapshot

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Following trace through code, by way of small snapshots. */
-#include "decode/decoder.h"
+#include "decode/stream.h"
 #include "support/trace_rig.h"
 
 static const struct unit_registers plain_unit = {
@@ -45,7 +45,8 @@ static void test_branches_and_exception(void **state)
 	put_timestamp(trace, 5);
 	put_address(trace, 0x1018);
 	put_exception(trace, 0x101c);
-	check(&plain_unit, trace, "1:1000-1008 1008-1010 1000-1008 1010-1014 1020-1028 1018-101c", "");
+	check(&plain_unit, trace,
+	      "1:1000-1008 1008-1010 1000-1008 1010-1014 1020-1028 1018-101c", "");
 }
 
 static void test_return_stack(void **state)
@@ -177,6 +178,24 @@ static void test_path_cache_agrees_with_single_steps(void **state)
 	assert_true(!strcmp(decode_path(".", NULL)->ranges, cached));
 }
 
+/* Wherever a slice ends, the address after a long run must be read whole. */
+static void test_long_run_up_to_the_end_of_a_slice(void **state)
+{
+	for (size_t end = STREAM_SLICE - 10; end <= STREAM_SLICE; end++) {
+		struct bytes *trace = trace_from(0x1000);
+		struct decoded *decoded;
+
+		for (int i = 0; trace->size < end; i++)
+			put_atoms(trace, i % 2 ? "E" : "N");
+		put_address(trace, 0x1018);
+		put_atoms(trace, "E");
+		put_number(trace, 0, 2 * STREAM_MARGIN);
+		decoded = decode_with(plain_unit, trace);
+		assert_string_equal(strrchr(decoded->ranges, ' '), " 1018-1020");
+		assert_losses(decoded, "");
+	}
+}
+
 static void test_frames_give_each_source_its_own_bytes(void **state)
 {
 	struct bytes *sources[] = { trace_from(0x1000), trace_from(0x1008), bytes_new() };
@@ -257,7 +276,8 @@ static void test_mutated_trace(void **state)
 		}
 		if (framed)
 			put_frames(frames, &trace, (const u8[]){ 1 }, 1);
-		write_snapshot(&registers, program(), bytes_mutated(framed ? frames : trace), framed);
+		write_snapshot(&registers, program(), bytes_mutated(framed ? frames : trace),
+			       framed);
 		assert_non_null(decode_path(".", NULL)->input);
 		rig_release();
 	}
@@ -297,6 +317,7 @@ int main(void)
 		rig_test(test_gaps_are_counted_and_not_guessed_over),
 		rig_test(test_bad_packet_is_named_and_skipped),
 		rig_test(test_path_cache_agrees_with_single_steps),
+		rig_test(test_long_run_up_to_the_end_of_a_slice),
 		rig_test(test_frames_give_each_source_its_own_bytes),
 		rig_test(test_counts_stay_exact_when_the_caches_fill),
 		rig_test(test_mutated_trace),

@@ -138,8 +138,9 @@ static void test_recent_a64_branches(void **state)
 
 static void test_branches_between_a32_and_t32(void **state)
 {
-	struct insn insn = insn_classify(ARMSCOPE_T32, (const u8[]){ 0xff, 0xf7, 0xfc, 0xef }, 0x102);
+	struct insn insn;
 
+	insn = insn_classify(ARMSCOPE_T32, (const u8[]){ 0xff, 0xf7, 0xfc, 0xef }, 0x102);
 	assert_true(insn.call && insn.target == 0xfc);
 	insn = insn_classify(ARMSCOPE_A32, (const u8[]){ 0x01, 0x00, 0x00, 0xfb }, 0x100);
 	assert_true(insn.call && insn.target == (0x10e | ADDRESS_T32));

@@ -61,7 +61,8 @@ static void test_atoms(void **state)
 
 static void test_addresses_take_missing_bits_from_the_history(void **state)
 {
-	assert_int_equal(PARSE(0x9d, 0x12, 0x5a, 0xfe, 0xff, 1, 2, 3, 4).address, 0x04030201fffeb448);
+	assert_int_equal(PARSE(0x9d, 0x12, 0x5a, 0xfe, 0xff, 1, 2, 3, 4).address,
+			 0x04030201fffeb448);
 	assert_int_equal(PARSE(0x9a, 0x75, 0x60, 0x03, 0x00).address, 0x040302010003c1d4);
 	assert_int_equal(PARSE(0x95, 0x2f).address, 0x040302010003c0bc);
 	assert_int_equal(PARSE(0x95, 0x94, 0x39).address, 0x0403020100027250);
@@ -97,8 +98,8 @@ static void test_timestamps_replace_low_bits(void **state)
 		u8 bytes[16] = { ETE_PKT_TIMESTAMP };
 
 		for (size_t j = 0; j < size; j++)
-			bytes[1 + j] = j == 8 ? value >> 56 :
-						(value >> 7 * j & 0x7f) | (j + 1 < size ? ETE_MORE : 0);
+			bytes[1 + j] = (value >> 7 * j & 0x7f) | (j + 1 < size ? ETE_MORE : 0);
+		bytes[ETE_TIMESTAMP_MAX_BYTES] = value >> 56;
 		now = (now & ~mask) | (value & mask);
 		assert_int_equal(parse(bytes, 1 + size).timestamp, now);
 	}

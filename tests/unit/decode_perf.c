@@ -80,7 +80,8 @@ static void test_fork_threads_and_exec(void **state)
 	record_exec(&recording);
 	record_mmap(&recording, "/b", BASE);
 	recording.cpu = 0;
-	record_trace(&recording, run(run(NULL, 200, ENTRY, recording.time), 101, ENTRY, 0), AUX_RAW);
+	record_trace(&recording, run(run(NULL, 200, ENTRY, recording.time), 101, ENTRY, 0),
+		     AUX_RAW);
 	record_trace(&recording, run(NULL, 999, ENTRY, 0), AUX_RAW);
 	check(&recording, "1:" RAN_A " 0:" RAN_B " " RAN_A, "unmapped_code=1");
 }
@@ -201,6 +202,49 @@ static void test_lost_trace_is_stated(void **state)
 	record(&recording, PERF_RECORD_LOST, 0, lost);
 	check(&recording, "0:" RAN_A,
 	      "buffer_full=1 buffer_stopped=1 lost_records=7 absent_trace=50 unclaimed_trace=2");
+}
+
+/* In snapshot mode, an AUX record gives its end, and only the newest trace is copied. */
+static void test_snapshot_mode(void **state)
+{
+	struct recording recording = { .per_thread = true, .aux_heads = { 1000 } };
+	struct bytes *trace = run(NULL, 100, ENTRY, 0);
+
+	start(&recording, 0);
+	record_aux(&recording, 900, 900, AUX_RAW | PERF_AUX_FLAG_OVERWRITE);
+	record_aux(&recording, 1000 + trace->size, 100 + trace->size,
+		   AUX_RAW | PERF_AUX_FLAG_OVERWRITE);
+	record_aux_copy(&recording, trace);
+	check(&recording, "0:" RAN_A, "absent_trace=1000");
+}
+
+static void test_relocated_vmlinux(void **state)
+{
+	static const char source[] = ".globl _text\n_text: nop\nnop\nb _text\n";
+	const u64 address = 0xffff800012340000;
+	struct bytes *body = bytes_new(), *trace = bytes_new();
+	struct recording recording = {};
+	struct decoded *decoded;
+
+	write_file("vmlinux.s", &(struct bytes){ (u8 *)source, strlen(source) });
+	assert_int_equal(system("aarch64-linux-gnu-gcc -nostdlib -static -e _text vmlinux.s"), 0);
+
+	start(&recording, TIMED);
+	put_number(body, NO_ID, 8);
+	put_number(body, address, 8);
+	put_number(body, 0x1000, 8);
+	put_number(body, address, 8);
+	put_bytes(body, "[kernel.kallsyms]_text\0", 24);
+	record(&recording, PERF_RECORD_MMAP, PERF_RECORD_MISC_KERNEL, body);
+	put_sync(trace);
+	put_resume(trace, address, ETE_CONTEXT_AARCH64 | 1, 100);
+	put_atoms(trace, "E");
+	record_trace(&recording, trace, AUX_RAW);
+	check(&recording, "", "missing_code=1");
+
+	decoded = decode_path("perf.data", &(struct armscope_options){ .vmlinux = "a.out" });
+	assert_string_equal(decoded->ranges, "0:ffff800012340000-ffff80001234000c");
+	assert_losses(decoded, "static_kernel=1");
 }
 
 /* Quadratic work in any of these would take minutes. */
@@ -338,6 +382,8 @@ int main(void)
 		rig_test(test_build_id_decides),
 		rig_test(test_frames_use_announced_ids),
 		rig_test(test_lost_trace_is_stated),
+		rig_test(test_snapshot_mode),
+		rig_test(test_relocated_vmlinux),
 		rig_test(test_very_many_records),
 		rig_test(test_every_truncation),
 		rig_test(test_records_after_damage_are_read),

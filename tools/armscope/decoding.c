@@ -19,15 +19,14 @@ static void print_help(const struct decoding_command *command, const char *name)
 	printf("Usage: %s INPUT [OPTION...]\n\n%s\n"
 	       "INPUT is a perf.data with ETE or ETMv4 trace (perf record -e cs_etm//u), or the\n"
 	       "folder of an Arm debug snapshot.\n\n"
-	       "Options:\n%s"
-	       "  --symfs DIR        look for the traced binaries under DIR, not under /\n"
+	       "Options:\n%s", name, command->description, command->options_help ?: "");
+	printf("  --symfs DIR        look for the traced binaries under DIR, not under /\n"
 	       "  --buildid-dir DIR  also look in this build-id cache of perf's\n"
 	       "  --vmlinux FILE     the traced kernel\n"
 	       "  --buffer NAME      the trace buffer of a snapshot (default: its first)\n"
 	       "  -h, --help         show this text\n\n"
 	       "Whatever could not be decoded is listed on standard error.\n"
-	       "Exit status: 0 decoded, 1 failed, 2 wrong usage, 3 decoded from damaged input.\n",
-	       name, command->description, command->options_help ?: "");
+	       "Exit status: 0 decoded, 1 failed, 2 wrong usage, 3 decoded from damaged input.\n");
 }
 
 static int usage_error(const char *name)
@@ -89,7 +88,7 @@ static void print_loss(const struct armscope_loss *loss)
 	else
 		fprintf(stderr, " (%s %s%s)", group_digits(loss->count).text, loss->unit,
 			loss->count == 1 ? "" : "s");
-	fprintf(stderr, "\n  to fix: %s\n", loss->fix);
+	fputc('\n', stderr);
 }
 
 static int print_losses(const struct armscope_input *input)
@@ -101,6 +100,8 @@ static int print_losses(const struct armscope_input *input)
 	fflush(stdout);
 	for (size_t i = 0; i < count; i++) {
 		print_loss(&losses[i]);
+		if (i + 1 == count || strcmp(losses[i].fix, losses[i + 1].fix))
+			fprintf(stderr, "  to fix: %s\n", losses[i].fix);
 		if (losses[i].damage)
 			status = STATUS_DAMAGED;
 	}

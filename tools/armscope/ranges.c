@@ -6,26 +6,22 @@
 #include "decoding.h"
 #include "util/util.h"
 
-#define OUTPUT_SIZE	(128 * 1024)
+#define OUTPUT_SIZE	(64 * 1024)
 
-/* Text is copied at its greatest size, which is quicker than at its true one. */
-struct source_text {
-	char text[15];
-	u8 length;
-};
-
-struct range_text {
-	char text[39];
-	u8 length;		/* 0 for a range without instructions */
-};
+/* Text is copied in whole pieces, which is quicker than at its true length. */
+#define PIECE		16
+#define MAX_PIECES	3
 
 /* Each distinct range is formatted once. */
 struct printer {
-	struct range_text *texts;
-	size_t nr_texts;
+	char *texts;		/* @width bytes each */
+	u8 *lengths;		/* 0 for a range without instructions */
+	size_t width;
+	size_t count;
+	size_t capacity;
 	u32 generation;
 	size_t used;
-	char output[OUTPUT_SIZE + sizeof(struct source_text) + sizeof(struct range_text)];
+	char output[OUTPUT_SIZE + (1 + MAX_PIECES) * PIECE];
 };
 
 static char *put_hex(char *out, u64 number, char separator)
@@ -39,39 +35,43 @@ static char *put_hex(char *out, u64 number, char separator)
 static void format_new_ranges(struct printer *printer, const struct armscope_batch *batch)
 {
 	if (printer->generation != batch->generation)
-		printer->nr_texts = 0;
+		printer->count = 0;
 	printer->generation = batch->generation;
+	if (printer->capacity < batch->nr_ranges) {
+		printer->capacity = 4 * (size_t)batch->nr_ranges;
+		printer->texts = xrealloc(printer->texts, printer->capacity * MAX_PIECES * PIECE);
+		printer->lengths = xrealloc(printer->lengths, printer->capacity);
+	}
 
-	while (printer->nr_texts < batch->nr_ranges) {
-		const struct armscope_range *range = &batch->ranges[printer->nr_texts];
-		struct range_text *text = array_add(&printer->texts, &printer->nr_texts);
+	while (printer->count < batch->nr_ranges) {
+		const struct armscope_range *range = &batch->ranges[printer->count];
+		char *text = printer->texts + printer->count * printer->width;
+		size_t length = put_hex(put_hex(text, range->start, ' '), range->end, '\n') - text;
 
-		if (range->instructions)
-			text->length = put_hex(put_hex(text->text, range->start, ' '), range->end,
-					       '\n') - text->text;
+		printer->lengths[printer->count++] = range->instructions ? length : 0;
+		if (length > printer->width) {
+			printer->width += PIECE;
+			printer->count = 0;
+		}
 	}
 }
 
-static bool print_batch(void *context, const struct armscope_batch *batch)
+static __always_inline bool print_steps(struct printer *printer, const struct armscope_batch *batch,
+					size_t width)
 {
-	struct printer *printer = context;
-	char *out = printer->output + printer->used;
-	struct source_text source = {};
-	const struct range_text *texts;
-
-	format_new_ranges(printer, batch);
-	texts = printer->texts;
-	source.length = put_hex(source.text, batch->source, ' ') - source.text;
+	char *out = printer->output + printer->used, source[PIECE] = {};
+	size_t source_length = put_hex(source, batch->source, ' ') - source;
+	const u8 *lengths = printer->lengths;
+	const char *texts = printer->texts;
 
 	for (const u32 *step = batch->steps, *end = step + batch->nr_steps; step < end; step++) {
-		const struct range_text *text = &texts[armscope_step_index(*step)];
-		size_t length = text->length;
+		size_t index = armscope_step_index(*step), length = lengths[index];
 
 		if (unlikely(!length))
 			continue;
-		memcpy(out, &source, sizeof(source));
-		memcpy(out + source.length, text, sizeof(*text));
-		out += source.length + length;
+		memcpy(out, source, sizeof(source));
+		memcpy(out + source_length, texts + index * width, width);
+		out += source_length + length;
 		if (unlikely(out >= printer->output + OUTPUT_SIZE)) {
 			if (!fwrite(printer->output, out - printer->output, 1, stdout))
 				return false;
@@ -80,6 +80,18 @@ static bool print_batch(void *context, const struct armscope_batch *batch)
 	}
 	printer->used = out - printer->output;
 	return true;
+}
+
+static bool print_batch(void *context, const struct armscope_batch *batch)
+{
+	struct printer *printer = context;
+
+	format_new_ranges(printer, batch);
+	if (printer->width == PIECE)
+		return print_steps(printer, batch, PIECE);
+	if (printer->width == 2 * PIECE)
+		return print_steps(printer, batch, 2 * PIECE);
+	return print_steps(printer, batch, MAX_PIECES * PIECE);
 }
 
 static void print_ranges(void *context, struct armscope_input *input)
@@ -91,6 +103,7 @@ static void print_ranges(void *context, struct armscope_input *input)
 	armscope_decode(input, &(struct armscope_sink){ print_batch, .context = printer });
 	fwrite(printer->output, 1, printer->used, stdout);
 	free(printer->texts);
+	free(printer->lengths);
 }
 
 int cmd_ranges(int argc, char **argv)

@@ -199,7 +199,8 @@ static void print_json(const struct report *report, const struct armscope_input 
 	add_objects(add_array(root, "objects"), &report->profile);
 	add_functions(add_array(root, "functions"), report->profile.functions,
 		      functions_shown(report));
-	puts(json_object_to_json_string_ext(root, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED |
+	puts(json_object_to_json_string_ext(root, JSON_C_TO_STRING_PRETTY |
+					    JSON_C_TO_STRING_SPACED |
 					    JSON_C_TO_STRING_NOSLASHESCAPE));
 	json_object_put(root);
 }

@@ -88,8 +88,8 @@ void recording_start(struct recording *recording, u64 trcconfigr)
 	record(recording, RECORD_TIME_CONV, 0, clock);
 	PUT_U64(info, 3, 2, RIG_CPUS, 0);
 	for (u64 cpu = 0; cpu < RIG_CPUS; cpu++)
-		PUT_U64(info, 0x5050505050505050, cpu, 9, trcconfigr, 0x10 + 2 * cpu, RIG_TRCIDR0, 0,
-			RIG_TRCIDR2, 0, 0, 0x47705a13, 1);
+		PUT_U64(info, 0x5050505050505050, cpu, 9, trcconfigr, 0x10 + 2 * cpu, RIG_TRCIDR0,
+			0, RIG_TRCIDR2, 0, 0, 0x47705a13, 1);
 	record(recording, RECORD_AUXTRACE_INFO, 0, info);
 }
 

@@ -64,9 +64,9 @@ struct bytes *bytes_mutated(const struct bytes *original)
 	for (u32 changes = 1 + random_below(6); changes--;) {
 		size_t at = random_below(bytes->size);
 		size_t size = min_u64(random_below(4) ? 1 : 8, bytes->size - at);
+		u8 extreme = extremes[random_below(sizeof(extremes))];
 
-		memset(bytes->data + at, random_below(2) ? extremes[random_below(sizeof(extremes))] :
-							   random_below(256), size);
+		memset(bytes->data + at, random_below(2) ? extreme : random_below(256), size);
 	}
 	if (!random_below(8))
 		bytes->size = random_below(bytes->size);
@@ -154,7 +154,9 @@ struct tagged {
 
 static u8 id_ahead(const struct tagged *tagged, size_t distance)
 {
-	return tagged->at + distance < tagged->ids->size ? tagged->ids->data[tagged->at + distance] : 0;
+	size_t at = tagged->at + distance;
+
+	return at < tagged->ids->size ? tagged->ids->data[at] : 0;
 }
 
 static u8 take_byte(struct tagged *tagged)
@@ -226,11 +228,12 @@ void write_snapshot(const struct unit_registers *registers, const struct bytes *
 			       framed ? "coresight" : "source_data", framed ? "s2=B\n" : ""));
 	for (int id = 1; id <= 2; id++)
 		write_text(pool_printf(&pool, "%d.ini", id),
-			   pool_printf(&pool, "[device]\nname=s%d\ntype=%s\n[regs]\nTRCTRACEIDR=%d\n"
+			   pool_printf(&pool, "[device]\nname=s%d\ntype=%s\n[regs]\n"
+				       "TRCTRACEIDR=%d\n"
 				       "TRCCONFIGR(id:0x4)=%llu\nTRCIDR0=%llu\nTRCIDR2=%llu\n"
 				       "TRCIDR8=%llu\n", id, registers->ete ? "ETE" : "ETM4", id,
-				       registers->trcconfigr, registers->trcidr0, registers->trcidr2,
-				       registers->trcidr8));
+				       registers->trcconfigr, registers->trcidr0,
+				       registers->trcidr2, registers->trcidr8));
 	write_file("code.bin", code);
 	write_file("trace.bin", trace);
 }

@@ -64,7 +64,7 @@ void write_snapshot(const struct unit_registers *registers, const struct bytes *
 struct decoded {
 	struct armscope_input *input;	/* NULL if it did not open */
 	struct armscope_error error;
-	const char *ranges;		/* "SOURCE:START-END ...", in hex; "SOURCE:" if it changed */
+	const char *ranges;		/* in hex: "SOURCE:START-END START-END ..." */
 	u64 instructions;
 };
 

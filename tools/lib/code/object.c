@@ -84,11 +84,12 @@ struct object *objects_get_absent(struct objects *objects, const char *name, con
 static const char *check_file(const struct search *search)
 {
 	const struct elf_file *file = search->found;
+	struct build_id_text found = build_id_text(&file->build_id);
 
 	if (search->wanted->size && !build_id_matches(search->wanted, &file->build_id))
 		return pool_printf(&search->object->set->pool,
 				   "its build id is %s, but the recording's is %s",
-				   file->build_id.size ? build_id_text(&file->build_id).hex : "absent",
+				   found.hex[0] ? found.hex : "absent",
 				   build_id_text(search->wanted).hex);
 	if (search->needs_symtab)
 		return elf_file_section(file, SHT_SYMTAB, NULL, NULL) ? NULL : "it has no symbols";
@@ -125,7 +126,8 @@ static bool try_build_id(struct search *search, const char *root, const char *fo
 	struct build_id_text id = build_id_text(search->wanted);
 
 	return root && search->wanted->size &&
-	       try_path(search, "%s%s/.build-id/%.2s/%s%s", root, folder, id.hex, id.hex + 2, suffix);
+	       try_path(search, "%s%s/.build-id/%.2s/%s%s", root, folder, id.hex, id.hex + 2,
+			suffix);
 }
 
 /* perf's cache has a folder for each build id, with the files "elf", "vdso" and "debug". */
@@ -163,7 +165,7 @@ static bool find_binary(struct search *search)
 
 	if (name[0] == '[')
 		return try_perf_caches(search, "/vdso");
-	return try_path(search, "%s%s%s", root_of(search->object), name[0] == '/' ? "" : "/", name) ||
+	return try_path(search, "%s%s", root_of(search->object), name) ||
 	       try_perf_caches(search, "/elf");
 }
 

@@ -27,7 +27,8 @@ static int compare_symbols(const void *left, const void *right)
 {
 	const struct symbol *a = left, *b = right;
 
-	return compare_u64(a->start, b->start) ?: compare_u64(b->end, a->end) ?: compare_names(a, b);
+	return compare_u64(a->start, b->start) ?: compare_u64(b->end, a->end) ?:
+	       compare_names(a, b);
 }
 
 /* Sort, drop aliases, and note which symbols lie inside others. */
@@ -40,7 +41,8 @@ static void finish_table(struct symbol_table *table)
 	for (size_t i = 0; i < table->count; i++) {
 		u32 enclosing = kept;
 
-		if (kept && list[kept - 1].start == list[i].start && list[kept - 1].end == list[i].end)
+		if (kept && list[kept - 1].start == list[i].start &&
+		    list[kept - 1].end == list[i].end)
 			continue;
 		while (enclosing && list[enclosing - 1].end <= list[i].start)
 			enclosing = list[enclosing - 1].enclosing;

@@ -6,16 +6,16 @@
 #define SLOTS_PER_BLOCK	2
 #define VIEWS_PER_SPACE	4
 
-static u32 block_hash(u64 address, u16 tag, u32 length)
+static u32 block_hash(const struct blocks *blocks, u64 address, u16 tag, u32 length)
 {
-	return hash_pair(address, (u64)length << 16 | tag);
+	return hash_index_hash(&blocks->index, address, (u64)length << 16 | tag);
 }
 
 static void grow_index(struct blocks *blocks)
 {
 	hash_index_reset(&blocks->index, 4 * (blocks->index.mask + 1));
 	for (u32 i = 1; i < blocks->count; i++)
-		hash_index_add(&blocks->index, block_hash(blocks->ranges[i].start,
+		hash_index_add(&blocks->index, block_hash(blocks, blocks->ranges[i].start,
 							  blocks->links[i].tag,
 							  blocks->links[i].length), i);
 }
@@ -23,12 +23,13 @@ static void grow_index(struct blocks *blocks)
 /* @large says that the trace is not tiny. */
 void blocks_init(struct blocks *blocks, bool large)
 {
-	*blocks = (struct blocks){ .count = 1, .index.mask = FIRST_SLOTS - 1 };
+	*blocks = (struct blocks){ .count = 1 };
 	blocks->ranges = table_map(MAX_BLOCKS * sizeof(*blocks->ranges), large);
 	blocks->links = table_map(MAX_BLOCKS * sizeof(*blocks->links), large);
 	blocks->hits = table_map(2 * MAX_BLOCKS * sizeof(*blocks->hits), large);
 	blocks->next = table_map(2 * MAX_BLOCKS * sizeof(*blocks->next), large);
 	blocks->index.slots = table_map(SLOTS_PER_BLOCK * MAX_BLOCKS * sizeof(u32), large);
+	hash_index_reset(&blocks->index, FIRST_SLOTS);
 	blocks->ranges[0].ending = ARMSCOPE_END_GAP;
 }
 
@@ -125,7 +126,7 @@ u32 blocks_find(struct blocks *blocks, const struct view *view, u64 pc, u32 leng
 	enum armscope_isa isa = view->aarch64 ? ARMSCOPE_A64 :
 				pc & ADDRESS_T32 ? ARMSCOPE_T32 : ARMSCOPE_A32;
 	u64 start = view->aarch64 ? pc & ~3ULL : (u32)pc & ~ADDRESS_T32;
-	u32 hash = block_hash(start, view->tag, length), index;
+	u32 hash = block_hash(blocks, start, view->tag, length), index;
 	struct armscope_range *range;
 	struct block *block;
 	struct insn last;
@@ -142,6 +143,8 @@ u32 blocks_find(struct blocks *blocks, const struct view *view, u64 pc, u32 leng
 	*block = (struct block){ .length = length, .tag = view->tag };
 	last = read_code(&blocks->window, view, range, block);
 	set_ending(range, block, &last);
+	if (block->exit[1] - blocks->window.start < blocks->window.size)
+		__builtin_prefetch(blocks->window.bytes + (block->exit[1] - blocks->window.start));
 
 	hash_index_add(&blocks->index, hash, index);
 	if (SLOTS_PER_BLOCK * blocks->count > blocks->index.mask)

@@ -17,7 +17,7 @@
  */
 #define PC_UNKNOWN	2ULL
 
-#define MAX_BLOCKS	(1U << 20)
+#define MAX_BLOCKS	(1024 * 1024)
 
 /* Nothing longer is taken for straight-line code. */
 #define BLOCK_MAX_BYTES	(16U << 20)

@@ -11,7 +11,7 @@
 #define LARGE_TRACE		(256 * 1024)
 
 /* A path is hit at most once a byte, and counts in 32 bits. */
-#define MAX_UNDRAINED_BYTES	(1ULL << 31)
+#define MAX_UNDRAINED_BYTES	INT32_MAX
 
 static void start_caches(struct decoder *decoder)
 {

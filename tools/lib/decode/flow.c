@@ -97,8 +97,9 @@ static void follow_atoms(struct flow *flow, struct atoms atoms)
 		u32 step;
 
 		resolve_return(flow);
-		if (locate(flow) && blocks_follow(&flow->decoder->blocks, &flow->view, &flow->cursor,
-						  (struct atoms){ atoms.bits, 1 }, &step))
+		if (locate(flow) &&
+		    blocks_follow(&flow->decoder->blocks, &flow->view, &flow->cursor,
+				  (struct atoms){ atoms.bits, 1 }, &step))
 			take_step(flow, step);
 		else
 			lose_place(flow);
@@ -222,6 +223,7 @@ static u32 find_q_block(struct flow *flow, u64 address)
 
 static void finish_q(struct flow *flow, u64 address)
 {
+	const struct blocks *blocks = &flow->decoder->blocks;
 	u32 block = find_q_block(flow, address);
 
 	if (!block) {
@@ -229,8 +231,8 @@ static void finish_q(struct flow *flow, u64 address)
 		return;
 	}
 	flow->q_pending = false;
-	take_block(flow, block, flow->decoder->blocks.links[block].exit[0] != address ||
-				!flow->decoder->blocks.ranges[block].conditional);
+	take_block(flow, block,
+		   blocks->links[block].exit[0] != address || !blocks->ranges[block].conditional);
 }
 
 static void take_target(struct flow *flow, const struct packet *packet)

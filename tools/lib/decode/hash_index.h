@@ -8,18 +8,21 @@
 struct hash_index {
 	u32 *slots;
 	u32 mask;
+	u32 shift;
 };
 
-static inline u32 hash_pair(u64 a, u64 b)
-{
-	return ((a << 30 | a >> 34) ^ b) * 0x9e3779b97f4a7c15 >> 40;
-}
-
-/* Empty the index, and use @size of its slots: a power of two, of at most 24 bits. */
+/* Empty the index, and use @size of its slots: a power of two. */
 static inline void hash_index_reset(struct hash_index *index, u32 size)
 {
 	memset(index->slots, 0, (index->mask + 1) * sizeof(*index->slots));
 	index->mask = size - 1;
+	index->shift = 64 - __builtin_ctz(size);
+}
+
+/* A key's hash holds only until the next reset. */
+static inline u32 hash_index_hash(const struct hash_index *index, u64 address, u64 rest)
+{
+	return (address * 0x9e3779b97f4a7c15 + rest * 0xc2b2ae3d27d4eb4f) >> index->shift;
 }
 
 static inline u32 hash_index_get(const struct hash_index *index, u32 hash)

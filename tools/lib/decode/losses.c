@@ -86,7 +86,7 @@ static const struct armscope_loss descriptions[NR_LOSS_KINDS] = {
 	},
 	[LOSS_TRANSACTION] = {
 		.kind = "failed_transaction", .unit = "time",
-		.what = "a transaction failed; such of its instructions as were traced are included",
+		.what = "a transaction failed, and the result includes what it undid",
 		.fix = "nothing",
 	},
 	[LOSS_STATIC_KERNEL] = {

@@ -6,16 +6,17 @@
 #define FIRST_SLOTS	8192
 
 /* Near either limit the cache starts again. */
-#define MAX_PATHS	(1U << 19)
-#define MAX_STEPS	(1U << 23)
+#define MAX_PATHS	(512 * 1024)
+#define MAX_STEPS	(8192 * 1024)
 
 /* @large says that the trace is not tiny. */
 void paths_init(struct paths *paths, bool large)
 {
-	*paths = (struct paths){ .count = 1, .index.mask = FIRST_SLOTS - 1 };
+	*paths = (struct paths){ .count = 1 };
 	paths->entries = table_map(MAX_PATHS * sizeof(*paths->entries), large);
 	paths->index.slots = table_map(SLOTS_PER_PATH * MAX_PATHS * sizeof(u32), large);
 	paths->steps = table_map(MAX_STEPS * sizeof(*paths->steps), large);
+	hash_index_reset(&paths->index, FIRST_SLOTS);
 }
 
 void paths_free(struct paths *paths)
@@ -53,9 +54,12 @@ void paths_reserve(struct paths *paths, struct blocks *blocks, size_t packets)
 static void grow_index(struct paths *paths)
 {
 	hash_index_reset(&paths->index, 4 * (paths->index.mask + 1));
-	for (u32 i = 1; i < paths->count; i++)
-		hash_index_add(&paths->index,
-			       hash_pair(paths->entries[i].pc, paths->entries[i].key), i);
+	for (u32 i = 1; i < paths->count; i++) {
+		const struct path *path = &paths->entries[i];
+
+		hash_index_add(&paths->index, hash_index_hash(&paths->index, path->pc, path->key),
+			       i);
+	}
 }
 
 /* Take as many packets from @packets as one struct atoms is sure to hold. */
@@ -75,7 +79,7 @@ static struct atoms take_atoms(u64 *packets)
 struct path *paths_find(struct paths *paths, struct blocks *blocks, const struct view *view,
 			u64 pc, u64 key)
 {
-	u32 hash = hash_pair(pc, key), index, count = 0;
+	u32 hash = hash_index_hash(&paths->index, pc, key), index, count = 0;
 	struct cursor cursor = { .pc = pc };
 	struct path *path;
 

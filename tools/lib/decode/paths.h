@@ -46,7 +46,9 @@ struct path *paths_find(struct paths *paths, struct blocks *blocks, const struct
 /* The path that paths_find() would try first. */
 static inline struct path *paths_guess(const struct paths *paths, u64 pc, u64 key)
 {
-	return &paths->entries[hash_index_get(&paths->index, hash_pair(pc, key))];
+	u32 hash = hash_index_hash(&paths->index, pc, key);
+
+	return &paths->entries[paths->index.slots[hash]];
 }
 
 #endif /* ARMSCOPE_PATHS_H */

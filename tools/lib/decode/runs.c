@@ -36,11 +36,12 @@ struct runs {
 	bool ends_with_atoms;
 };
 
-/* Map the bytes that end a run. @slice is padded with zeros. */
-void runs_prepare(struct decoder *decoder, const u8 *slice, size_t size)
+/* Map the bytes that end a run. So does @limit, since packets after it may not be whole. */
+void runs_prepare(struct decoder *decoder, const u8 *slice, size_t limit)
 {
-	for (size_t i = 0; i <= size / 8; i++)
+	for (size_t i = 0; i <= limit / 8; i++)
 		decoder->non_atoms[i] = packet_non_atoms(slice + 8 * i);
+	decoder->non_atoms[limit / 8] |= BIT(limit % 8);
 }
 
 static inline size_t end_of_run(const u8 *non_atoms, size_t at)

@@ -5,7 +5,7 @@
 
 #include "flow.h"
 
-void runs_prepare(struct decoder *decoder, const u8 *slice, size_t size);
+void runs_prepare(struct decoder *decoder, const u8 *slice, size_t limit);
 size_t runs_follow(struct flow *flow, struct packet_parser *parser, const u8 *slice, size_t at,
 		   size_t limit);
 

@@ -150,7 +150,7 @@ static void decode_buffer(struct stream *stream, size_t keep)
 	decoder_prepare(decoder, stream->source, stream->used);
 	flow_revalidate(&stream->flow);
 	if (simple)
-		runs_prepare(decoder, stream->buffer, stream->used);
+		runs_prepare(decoder, stream->buffer, limit - stream->buffer);
 
 	while (at < limit) {
 		if (stream->state == STREAM_NEEDS_ASYNC) {

@@ -6,7 +6,7 @@
 
 #include "ini_file.h"
 
-#define MAX_FILE_SIZE	(1 << 20)
+#define MAX_FILE_SIZE	(1024 * 1024)
 
 struct reader {
 	struct ini_file *ini;

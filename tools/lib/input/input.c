@@ -17,19 +17,21 @@ static bool has_entry(const char *folder, const char *name)
 static const struct input_format *identify(const char *path, struct armscope_error *error)
 {
 	struct stat status;
+	bool found = !stat(path, &status);
 
-	if (!strcmp(path, "-"))
-		set_error(error, "reading from a pipe is not supported; record to a file");
-	else if (stat(path, &status))
+	if (!strcmp(path, "-") || (found && S_ISFIFO(status.st_mode))) {
+		set_error(error, "%s: a pipe is not supported; record to a file", path);
+		return NULL;
+	}
+	if (!found) {
 		set_error(error, "%s: %s", path, strerror(errno));
-	else if (S_ISFIFO(status.st_mode))
-		set_error(error, "%s: reading from a pipe is not supported; record to a file", path);
-	else if (S_ISDIR(status.st_mode) && has_entry(path, "snapshot.ini"))
+		return NULL;
+	}
+	if (S_ISDIR(status.st_mode) && has_entry(path, "snapshot.ini"))
 		return &snapshot_format;
-	else if (!S_ISDIR(status.st_mode) || has_entry(path, "data"))
+	if (!S_ISDIR(status.st_mode) || has_entry(path, "data"))
 		return &perf_format;
-	else
-		set_error(error, "%s: the folder has neither a snapshot.ini nor perf's data", path);
+	set_error(error, "%s: the folder has neither a snapshot.ini nor perf's data", path);
 	return NULL;
 }
 

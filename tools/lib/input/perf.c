@@ -56,8 +56,7 @@ static bool explain_no_units(const struct losses *losses, const char *path,
 	if (losses->count[LOSS_FILE_TRUNCATED])
 		return set_error(error, "%s: truncated at offset %llu, before any trace", path,
 				 losses->offset[LOSS_FILE_TRUNCATED]);
-	return set_error(error, "%s: has no instruction trace; record with perf record -e cs_etm//u",
-			 path);
+	return set_error(error, "%s: has no instruction trace; record with -e cs_etm//u", path);
 }
 
 static bool perf_open(struct armscope_input *input, const char *path,
@@ -81,7 +80,8 @@ static bool perf_open(struct armscope_input *input, const char *path,
 		const char *problem = read_record(perf, &record);
 
 		if (problem)
-			return set_error(error, "%s: offset %llu: %s", path, record.offset, problem);
+			return set_error(error, "%s: offset %llu: %s", path, record.offset,
+					 problem);
 	}
 	if (!perf->nr_units)
 		return explain_no_units(&input->losses, path, error);
@@ -98,8 +98,11 @@ static u32 thread_of(const struct perf_unit *unit, const struct pe_context *cont
 	u32 traced = unit->tid_source == TID_IN_VMID ? context->vmid :
 		     unit->tid_source == TID_IN_CONTEXT_ID ? context->context_id : 0;
 
-	/* A kernel without CONFIG_PID_IN_CONTEXTIDR leaves the register 0. */
-	return traced ?: unit->perf->chunk->tid;
+	/*
+	 * A kernel without CONFIG_PID_IN_CONTEXTIDR leaves the register 0. One with
+	 * it ignores PID namespaces, so a thread's own buffer is the better witness.
+	 */
+	return traced && !unit->perf->chunks.per_thread ? traced : unit->perf->chunk->tid;
 }
 
 static const struct armscope_space *locate(void *context, struct code_query *query)

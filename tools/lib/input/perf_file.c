@@ -108,8 +108,9 @@ static bool read_events(struct perf_file *perf)
 			perf->sample_type = type;
 		perf->all_timed &= !!(type & PERF_SAMPLE_TIME);
 		for (u64 at = 0; at + sizeof(u64) <= ids.size; at += sizeof(u64))
-			*array_add(&perf->ids, &perf->nr_ids) =
-				(struct event_id){ load_le64(perf->file.data + ids.offset + at), type };
+			*array_add(&perf->ids, &perf->nr_ids) = (struct event_id){
+				load_le64(perf->file.data + ids.offset + at), type
+			};
 	}
 	array_sort(perf->ids, perf->nr_ids, sizeof(*perf->ids), compare_ids);
 	return true;
@@ -186,8 +187,8 @@ bool perf_file_open(struct perf_file *perf, const char *path, struct losses *los
 				 perf->file.size);
 	data = load_section(perf->file.data + HEADER_DATA);
 	if (data.offset > perf->file.size)
-		return set_error(error, "%s: truncated at offset %zu, before its first record", path,
-				 perf->file.size);
+		return set_error(error, "%s: truncated at offset %zu, before its first record",
+				 path, perf->file.size);
 	if (!read_events(perf))
 		return set_error(error, "%s: the list of events, named at offset %d, is damaged",
 				 path, HEADER_ATTRS);
@@ -324,9 +325,9 @@ bool perf_file_next(const struct perf_file *perf, u64 *offset, struct perf_recor
 		if (at_truncation)
 			break;
 		losses_add_damage(perf->losses, LOSS_FILE_DAMAGED, *offset);
-		do
+		do {
 			*offset += sizeof(u32);
-		while (!starts_records(perf, *offset));
+		} while (!starts_records(perf, *offset));
 	}
 	return false;
 }

@@ -46,7 +46,9 @@ static const char damaged[] = "the description of the trace units is damaged";
 /* Words past the end of the record read as 0. */
 static u64 word(const struct perf_record *record, u64 index)
 {
-	return index < record->size / sizeof(u64) ? load_le64(record->body + index * sizeof(u64)) : 0;
+	if (index >= record->size / sizeof(u64))
+		return 0;
+	return load_le64(record->body + index * sizeof(u64));
 }
 
 /* Read the block at word @at, and move past it. */

@@ -112,7 +112,8 @@ static const struct setting *choose_buffer(struct snapshot *snapshot, const char
 			losses_add(&snapshot->input.losses, LOSS_OTHER_BUFFERS, 1);
 	}
 	if (!chosen && *names)
-		set_error(error, "%s: no buffer is named '%s'; it has %s", trace->path, wanted, names);
+		set_error(error, "%s: no buffer is named '%s'; it has %s", trace->path, wanted,
+			  names);
 	else if (!chosen)
 		set_error(error, "%s:%d: the list of buffers is empty", trace->path, list->line);
 	return chosen;

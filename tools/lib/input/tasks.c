@@ -80,7 +80,8 @@ static void join(struct tasks *tasks, u32 pid, u32 tid, struct process *process,
 		if (!tsearch(thread, &tasks->threads, compare_threads))
 			xmalloc_failed(sizeof(*thread));
 	}
-	*array_add(&thread->memberships, &thread->count) = (struct membership){ time, process, pid };
+	*array_add(&thread->memberships, &thread->count) =
+		(struct membership){ time, process, pid };
 }
 
 static struct version *add_version(struct tasks *tasks, struct program *program,
@@ -222,8 +223,9 @@ static bool may_start_at(const struct program *program, u64 pc)
 static size_t choose_program(const struct process *process, const struct moment *moment)
 {
 	const struct program *programs = process->programs;
-	size_t first = index_at(programs, process->nr_programs, sizeof(*programs), moment->earliest);
-	size_t last = index_at(programs, process->nr_programs, sizeof(*programs), moment->latest);
+	size_t count = process->nr_programs;
+	size_t first = index_at(programs, count, sizeof(*programs), moment->earliest);
+	size_t last = index_at(programs, count, sizeof(*programs), moment->latest);
 	size_t chosen = min_u64(max_u64(process->current, first), last);
 	bool started = process->started && chosen == process->current;
 

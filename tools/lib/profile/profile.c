@@ -113,9 +113,9 @@ static int compare_costs(const void *left, const void *right)
 void armscope_profile(struct armscope_input *input, struct armscope_profile *profile)
 {
 	struct profiler profiler = {};
+	const struct armscope_sink sink = { .counted = count_range, .context = &profiler };
 
-	armscope_decode(input, &(struct armscope_sink){ .counted = count_range,
-							.context = &profiler });
+	armscope_decode(input, &sink);
 	*profile = (struct armscope_profile){};
 	for (size_t i = 0; i < profiler.count; i++) {
 		if (!profiler.tallies[i])

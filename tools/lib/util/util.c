@@ -14,8 +14,8 @@
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/asan_interface.h>
 #else
-#define ASAN_POISON_MEMORY_REGION(start, size)
-#define ASAN_UNPOISON_MEMORY_REGION(start, size)
+#define ASAN_POISON_MEMORY_REGION(start, size)		((void)(start), (void)(size))
+#define ASAN_UNPOISON_MEMORY_REGION(start, size)	((void)(start), (void)(size))
 #endif
 
 void *array_add_bytes(void *array, size_t *count, size_t size)

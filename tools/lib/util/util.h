@@ -55,8 +55,10 @@ static inline u64 load_le64(const u8 *bytes)
  * A growing array is a pointer and a count, both zero at first. This adds a
  * zeroed element and returns it; the others may move.
  */
-#define array_add(array, count) \
-	((typeof(*(array)))array_add_bytes(array, count, sizeof(**(array))))
+#define array_add(array, count) ({						\
+	__auto_type array_ = (array);					\
+	(typeof(*array_))array_add_bytes(array_, count, sizeof(**array_));	\
+})
 void *array_add_bytes(void *array, size_t *count, size_t size);
 
 void array_sort(void *array, size_t count, size_t size, int (*compare)(const void *, const void *));
