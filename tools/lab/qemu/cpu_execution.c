@@ -64,16 +64,17 @@ u64 lab_cpu_event_total(struct cpu_host *host, u16 event)
 {
 	struct lab_cpu *lab = lab_cpu_of(host);
 	const uint64_t *totals = lab->env->lab.totals;
+	u64 stalls = totals[LAB_MEMORY_INSTRUCTIONS] * STALL_CYCLES;
 
 	switch (event) {
 	case AMU_EVENT_CPU_CYCLES:
-		return totals[LAB_INSTRUCTIONS] + totals[LAB_MEMORY_INSTRUCTIONS] * STALL_CYCLES;
+		return lab_cpu_instructions(lab->env) + stalls;
 	case AMU_EVENT_CONST_CYCLES:
 		return awake_ticks(lab);
 	case AMU_EVENT_INST_RETIRED:
-		return totals[LAB_INSTRUCTIONS];
+		return lab_cpu_instructions(lab->env);
 	case AMU_EVENT_MEM_STALL:
-		return totals[LAB_MEMORY_INSTRUCTIONS] * STALL_CYCLES;
+		return stalls;
 	case AMU_EVENT_MEM_ACCESS:
 		return totals[LAB_MEMORY_INSTRUCTIONS];
 	case AMU_EVENT_BR_RETIRED:
@@ -102,7 +103,7 @@ static void trace_branch(CPUARMState *env, u64 pc, unsigned int flags, u64 next_
 	struct lab_cpu *lab = env->lab.units;
 
 	ete_model_branch(&lab->ete, pc, flags, next_pc);
-	if (env->lab.totals[LAB_INSTRUCTIONS] >= lab->irq_due)
+	if (lab_cpu_instructions(env) >= lab->irq_due)
 		lab_trbe_deliver_irq(lab);
 }
 
@@ -158,7 +159,7 @@ void lab_cpu_wait_retired(CPUARMState *env)
 	/* PSCI's CPU_SUSPEND borrows the WFI helper while it handles its exception. */
 	if (env_cpu(env)->exception_index >= 0 || !is_a64(env))
 		return;
-	env->lab.totals[LAB_INSTRUCTIONS]++;
+	env->lab.totals[LAB_OTHER_INSTRUCTIONS]++;
 	trace_branch(env, env->pc - 4, BARRIER, env->pc);
 }
 
@@ -221,7 +222,7 @@ void lab_cpu_take_exception(CPUARMState *env)
 		return;
 	/* Of the instructions that raise an exception, only the calls retire. */
 	if (type == ETE_EXCEPTION_CALL)
-		env->lab.totals[LAB_INSTRUCTIONS]++;
+		env->lab.totals[LAB_OTHER_INSTRUCTIONS]++;
 	ete_model_exception(&env->lab.units->ete, type, env->pc);
 }
 

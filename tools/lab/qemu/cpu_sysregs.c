@@ -121,6 +121,16 @@ static void define_range(ARMCPU *cpu, void *unit, u32 first, u32 last, CPAccessR
 /* What EL0 may never do is left to QEMU: a user program's mistake is no violation. */
 static void define_amu(ARMCPU *cpu, struct amu_model *amu)
 {
+	/* QEMU lacks it, and a kernel at EL2 that finds an AMU writes it. It traps nothing. */
+	static const ARMCPRegInfo fine_grained_traps = {
+		.name = "HAFGRTR_EL2",
+		.state = ARM_CP_STATE_AA64,
+		.opc0 = 3, .opc1 = 4, .crn = 3, .crm = 1, .opc2 = 6,
+		.type = ARM_CP_CONST,
+		.access = PL2_RW,
+	};
+
+	define_one_arm_cp_reg(cpu, &fine_grained_traps);
 	define_range(cpu, amu, AMU_AMCR, AMU_AMEVTYPER1(15), PL0_R | PL1_W, amu_access);
 	define_range(cpu, amu, AMU_AMEVCNTVOFF0(0), AMU_AMEVCNTVOFF1(15), PL2_RW, NULL);
 }

@@ -19,12 +19,12 @@
 enum insn_kind {
 	INSN_OTHER,
 	INSN_MEMORY,
-	INSN_JUMP,
+	INSN_JUMP,		/* the first branch */
 	INSN_CALL,
 	INSN_CONDITIONAL,
 	INSN_INDIRECT_JUMP,
 	INSN_INDIRECT_CALL,
-	INSN_ERET,
+	INSN_ERET,		/* the last branch */
 	INSN_ISB,
 	INSN_SB,
 	INSN_TSB,
@@ -85,9 +85,15 @@ static bool is_traced(const DisasContext *s)
 	return EX_TBFLAG_A64(arm_tbflags_from_tb(s->base.tb), LAB_TRACED);
 }
 
-static void gen_count(enum lab_total total)
+static void gen_count(enum insn_kind kind)
 {
-	tcg_gen_addi_i64(totals[total], totals[total], 1);
+	TCGv_i64 total = totals[LAB_OTHER_INSTRUCTIONS];
+
+	if (kind == INSN_MEMORY)
+		total = totals[LAB_MEMORY_INSTRUCTIONS];
+	else if (kind >= INSN_JUMP && kind <= INSN_ERET)
+		total = totals[LAB_BRANCHES];
+	tcg_gen_addi_i64(total, total, 1);
 }
 
 static void gen_trace_direct(DisasContext *s, unsigned int flags, int64_t offset)
@@ -122,21 +128,16 @@ void lab_gen_after_insn(DisasContext *s, TCGv_i64 insn_pc)
 	if (s->base.is_jmp == DISAS_NORETURN || (kind == INSN_WFI && !s->ss_active))
 		return;
 
-	gen_count(LAB_INSTRUCTIONS);
+	gen_count(kind);
 	switch (kind) {
-	case INSN_MEMORY:
-		gen_count(LAB_MEMORY_INSTRUCTIONS);
-		break;
 	case INSN_INDIRECT_CALL:
 	case INSN_INDIRECT_JUMP:
-		gen_count(LAB_BRANCHES);
 		if (kind == INSN_INDIRECT_CALL)
 			flags |= ETE_BRANCH_LINK;
 		if (insn_pc)
 			gen_helper_lab_indirect_branch(tcg_env, tcg_constant_i32(flags), insn_pc);
 		break;
 	case INSN_ERET:
-		gen_count(LAB_BRANCHES);
 		gen_helper_lab_eret(tcg_env, insn_pc ?: tcg_constant_i64(0));
 		break;
 	case INSN_TSB:
@@ -163,20 +164,19 @@ void lab_gen_goto(DisasContext *s, int slot, int64_t offset)
 	case INSN_JUMP:
 	case INSN_CALL:
 	case INSN_CONDITIONAL:
-		gen_count(LAB_INSTRUCTIONS);
-		gen_count(LAB_BRANCHES);
+		gen_count(kind);
 		gen_trace_direct(s, (kind != INSN_CONDITIONAL || slot ? ETE_BRANCH_TAKEN : 0) |
 				    (kind == INSN_CALL ? ETE_BRANCH_LINK : 0), offset);
 		break;
 	case INSN_ISB:
-		gen_count(LAB_INSTRUCTIONS);
+		gen_count(kind);
 		if (is_traced(s)) {
 			gen_a64_update_pc(s, 0);
 			gen_helper_lab_isb(tcg_env);
 		}
 		break;
 	case INSN_SB:
-		gen_count(LAB_INSTRUCTIONS);
+		gen_count(kind);
 		break;
 	default:
 		/* The block merely ends here, after an instruction that is counted already. */

@@ -78,7 +78,7 @@ void lab_trbe_set_irq(struct cpu_host *host, bool level)
 		lab_trbe_deliver_irq(lab);
 		return;
 	}
-	lab->irq_due = lab->env->lab.totals[LAB_INSTRUCTIONS] + lab->irq_latency;
+	lab->irq_due = lab_cpu_instructions(lab->env) + lab->irq_latency;
 	timer_mod(lab->irq_timer, qemu_clock_get_ns(QEMU_CLOCK_VIRTUAL) + lab->irq_latency);
 }
 

@@ -16,11 +16,11 @@
 
 #define TYPE_LAB_CPU "armscope-cpu"
 
-/* Indices of env->lab.totals */
+/* Indices of env->lab.totals. An instruction adds to just one, which keeps it cheap. */
 enum lab_total {
-	LAB_INSTRUCTIONS,
 	LAB_MEMORY_INSTRUCTIONS,
 	LAB_BRANCHES,
+	LAB_OTHER_INSTRUCTIONS,
 	LAB_EXCEPTIONS,
 	LAB_TOTALS
 };
@@ -56,6 +56,12 @@ struct lab_cpu {
 static inline struct lab_cpu *lab_cpu_of(struct cpu_host *host)
 {
 	return container_of(host, struct lab_cpu, host);
+}
+
+static inline u64 lab_cpu_instructions(const CPUARMState *env)
+{
+	return env->lab.totals[LAB_MEMORY_INSTRUCTIONS] + env->lab.totals[LAB_BRANCHES] +
+	       env->lab.totals[LAB_OTHER_INSTRUCTIONS];
 }
 
 /* cpu_execution.c */
