@@ -1,0 +1,200 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A device that misbehaves: users get an error, nothing leaks, and it works again. */
+
+#include "revere/irq.h"
+
+#include "fixture.h"
+
+/**
+ * struct fault_case - a fault that costs a function all its sessions
+ * @name: for the log
+ * @function: whose it is
+ * @fault: what to inject
+ * @argument: its argument
+ * @error: what users are told
+ */
+struct fault_case {
+	const char *name;
+	u16 function;
+	enum revere_fault fault;
+	u32 argument;
+	int error;
+};
+
+static const struct fault_case command_faults[] = {
+	{ "no response", REVERE_PF, REVERE_FAULT_NO_RESPONSE, 0, -ETIMEDOUT },
+	{ "late response", REVERE_PF, REVERE_FAULT_LATE_RESPONSE, 60 * USEC_PER_SEC, -ETIMEDOUT },
+	{ "wrong response", REVERE_PF, REVERE_FAULT_WRONG_RESPONSE, REVERE_F_PROBE, -EPROTO },
+};
+
+KUNIT_ARRAY_PARAM_DESC(command_faults, command_faults, name);
+
+static const struct fault_case state_faults[] = {
+	{ "PF error state", REVERE_PF, REVERE_FAULT_ERROR_STATE, REVERE_ERROR_TRACE_FAULT, -EIO },
+	{ "VF error state", 1, REVERE_FAULT_ERROR_STATE, REVERE_ERROR_FIRST_IMPDEF, -EIO },
+	{ "wild response index", 1, REVERE_FAULT_WILD_INDEX, REVERE_MGT_RESPONSE, -EPROTO },
+	{ "wild exception index", REVERE_PF, REVERE_FAULT_WILD_INDEX, REVERE_MGT_EXCEPTION,
+	  -EPROTO },
+};
+
+KUNIT_ARRAY_PARAM_DESC(state_faults, state_faults, name);
+
+static void expect_failed(struct kunit *test, struct revere_session *session, int error)
+{
+	WAIT_UNTIL(test, READ_ONCE(session->error));
+	KUNIT_EXPECT_EQ(test, session->error, error);
+	KUNIT_EXPECT_EQ(test, revere_irq_poll(session, EPOLLIN), EPOLLERR | EPOLLHUP);
+}
+
+static void expect_recovery(struct kunit *test, u16 function)
+{
+	fixture_expect_nothing_granted(test, function);
+	round_trip(test, open_inverter(test, function), 4);
+}
+
+static void command_fault_fails_an_open(struct kunit *test)
+{
+	const struct fault_case *fault = test->param_value;
+	struct revere_session *bystander = open_inverter(test, fault->function);
+	struct revere_session_args args = inverter_args();
+
+	fixture_inject(test, fault->function, fault->fault, fault->argument);
+	KUNIT_EXPECT_EQ(test, PTR_ERR(try_session(test, fault->function, &args)), fault->error);
+	expect_failed(test, bystander, fault->error);
+	expect_recovery(test, fault->function);
+}
+
+static void state_fault_ends_sessions(struct kunit *test)
+{
+	const struct fault_case *fault = test->param_value;
+	struct revere_session *session = open_inverter(test, fault->function);
+	struct revere_session_args args = inverter_args();
+	struct revere_session *other;
+
+	send_messages(session, FIXTURE_SLOTS);
+	fixture_inject(test, fault->function, fault->fault, fault->argument);
+
+	/* This either finds the fault, or comes after the restart. */
+	other = try_session(test, fault->function, &args);
+	if (!IS_ERR(other))
+		close_session(test, other);
+	expect_failed(test, session, fault->error);
+	expect_recovery(test, fault->function);
+}
+
+static void slow_response_is_awaited(struct kunit *test)
+{
+	fixture_inject(test, REVERE_PF, REVERE_FAULT_LATE_RESPONSE, 20 * USEC_PER_MSEC);
+	round_trip(test, open_inverter(test, REVERE_PF), 4);
+}
+
+static void refused_open_spares_others(struct kunit *test)
+{
+	struct revere_session *bystander = open_inverter(test, REVERE_PF);
+	struct revere_session_args args = inverter_args();
+
+	fixture_inject(test, REVERE_PF, REVERE_FAULT_STATUS, REVERE_BAD_FUNCTION);
+	KUNIT_EXPECT_EQ(test, PTR_ERR(try_session(test, REVERE_PF, &args)), -EIO);
+	round_trip(test, bystander, 4);
+	close_session(test, bystander);
+	expect_recovery(test, REVERE_PF);
+}
+
+/* The audit would find the device writing to the freed rings. */
+static void refused_close_resets_first(struct kunit *test)
+{
+	struct revere_session *session = open_inverter(test, 1);
+
+	send_messages(session, FIXTURE_SLOTS);
+	fixture_inject(test, 1, REVERE_FAULT_STATUS, REVERE_BAD_AMI);
+	close_session(test, session);
+	expect_recovery(test, 1);
+}
+
+static void ring_fault_ends_one_session(struct kunit *test)
+{
+	struct revere_session *bystander = open_inverter(test, REVERE_PF);
+
+	for (int fault = REVERE_FAULT_TX_RING; fault <= REVERE_FAULT_INVALID_VECTOR; fault++) {
+		struct revere_session *session = open_inverter(test, REVERE_PF);
+
+		fixture_inject(test, REVERE_PF, fault,
+			       session->ami << (fault == REVERE_FAULT_INVALID_VECTOR ? 0 : 16));
+		expect_failed(test, session, -EIO);
+		round_trip(test, bystander, 4);
+	}
+}
+
+static void wild_doorbell_ends_one_session(struct kunit *test)
+{
+	struct revere_session *bystander = open_inverter(test, REVERE_PF);
+	struct revere_session *session = open_inverter(test, REVERE_PF);
+	struct fixture *fixture = test->priv;
+
+	WRITE_ONCE(*doorbell(session, session->args.tx.write_index), FIXTURE_SLOTS + 1);
+	fixture->violations = 1;
+	expect_failed(test, session, -EIO);
+	round_trip(test, bystander, 4);
+}
+
+static void vf_fault_spares_other_functions(struct kunit *test)
+{
+	struct revere_session *on_pf = open_inverter(test, REVERE_PF);
+	struct revere_session *on_other_vf = open_inverter(test, 2);
+	struct revere_session *session = open_inverter(test, 1);
+
+	fixture_inject(test, 1, REVERE_FAULT_ERROR_STATE, REVERE_ERROR_BAD_COMMAND);
+	expect_failed(test, session, -EIO);
+	expect_recovery(test, 1);
+	round_trip(test, on_pf, 4);
+	round_trip(test, on_other_vf, 4);
+}
+
+static void vfs_survive_a_pf_reset(struct kunit *test)
+{
+	struct revere_session *session = open_inverter(test, 1);
+
+	fixture_inject(test, REVERE_PF, REVERE_FAULT_ERROR_STATE, REVERE_ERROR_BAD_COMMAND);
+	expect_failed(test, session, -EIO);
+	expect_recovery(test, 1);
+	expect_recovery(test, 2);
+}
+
+static void removal_does_not_wait_for_users(struct kunit *test)
+{
+	struct revere_session_args args = inverter_args();
+	struct revere_session *sessions[2];
+
+	for (u16 function = 0; function < ARRAY_SIZE(sessions); function++) {
+		sessions[function] = open_inverter(test, function);
+		send_messages(sessions[function], FIXTURE_SLOTS);
+	}
+	fixture_unplug(test);
+
+	for (u16 function = 0; function < ARRAY_SIZE(sessions); function++) {
+		expect_failed(test, sessions[function], -ENODEV);
+		KUNIT_EXPECT_EQ(test, PTR_ERR(try_session(test, function, &args)), -ENODEV);
+	}
+}
+
+static struct kunit_case cases[] = {
+	KUNIT_CASE_PARAM(command_fault_fails_an_open, command_faults_gen_params),
+	KUNIT_CASE_PARAM(state_fault_ends_sessions, state_faults_gen_params),
+	KUNIT_CASE(slow_response_is_awaited),
+	KUNIT_CASE(refused_open_spares_others),
+	KUNIT_CASE(refused_close_resets_first),
+	KUNIT_CASE(ring_fault_ends_one_session),
+	KUNIT_CASE(wild_doorbell_ends_one_session),
+	KUNIT_CASE(vf_fault_spares_other_functions),
+	KUNIT_CASE(vfs_survive_a_pf_reset),
+	KUNIT_CASE(removal_does_not_wait_for_users),
+	{}
+};
+
+static struct kunit_suite faults_suite = {
+	.name = "revere_faults",
+	.init = fixture_init,
+	.test_cases = cases,
+};
+
+kunit_test_suite(faults_suite);
