@@ -127,7 +127,9 @@ int messages_dump(int argc, char **argv)
 	if (status >= 0)
 		return status;
 	while (!ferror(stdout) && messages_read(input.reader, &block) > 0) {
-		messages_for_each_record(record, &block)
+		const struct revere_record *record;
+
+		for (record = block.start; record != block.end; record = messages_next(record))
 			dump_record(input.reader->devices[block.device].name, record);
 	}
 	return close_input(&input);

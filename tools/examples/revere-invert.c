@@ -67,7 +67,7 @@ static int receive_batch(struct revere_session *session)
 	return count;
 }
 
-static unsigned int number(int option)
+static unsigned int parse_count(int option)
 {
 	char *end;
 	long long value = strtoll(optarg, &end, 10);
@@ -85,11 +85,11 @@ static void parse_options(int argc, char **argv)
 		if (option == 'd')
 			config.device = optarg;
 		else if (option == 'n')
-			total = number(option);
+			total = parse_count(option);
 		else if (option == 's')
-			config.message_size = number(option);
+			config.message_size = parse_count(option);
 		else if (option == 'b')
-			batch = number(option);
+			batch = parse_count(option);
 		else
 			break;
 	}

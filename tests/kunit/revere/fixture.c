@@ -132,8 +132,10 @@ void send_messages(struct revere_session *session, unsigned int count)
 	u64 index = *write_index;
 
 	for (; count; count--, index++) {
+		u64 *message = slot(session, REVERE_REGION_TX, index);
+
 		for (unsigned int word = 0; word < session->args.message_size / 8; word++)
-			slot(session, REVERE_REGION_TX, index)[word] = pattern(session, index, word);
+			message[word] = pattern(session, index, word);
 	}
 	/* The device reads the slots once it sees the index. */
 	smp_store_release(write_index, index);

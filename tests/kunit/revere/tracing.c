@@ -8,6 +8,7 @@
 
 struct reader {
 	struct revere_trace *trace;
+	u64 start_time;
 	u64 messages;
 	u64 lost;
 	unsigned int paths;
@@ -30,8 +31,9 @@ static struct revere_trace *try_trace(struct kunit *test, u16 function)
 
 static struct reader start_reader(struct kunit *test)
 {
-	struct reader reader = { .trace = try_trace(test, REVERE_PF) };
+	struct reader reader = { .start_time = ktime_get_raw_ns() };
 
+	reader.trace = try_trace(test, REVERE_PF);
 	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, reader.trace);
 	return reader;
 }
@@ -51,6 +53,8 @@ static void take_record(struct kunit *test, struct reader *reader,
 		KUNIT_ASSERT_NE(test, reader->session_of[record->asn], 0);
 		KUNIT_ASSERT_EQ(test, ((struct revere_message_record *)record)->length,
 				FIXTURE_MESSAGE_SIZE);
+		KUNIT_ASSERT_GE(test, record->time, reader->start_time);
+		KUNIT_ASSERT_LE(test, record->time, ktime_get_raw_ns() + NSEC_PER_SEC);
 		reader->messages_by_session[reader->session_of[record->asn]]++;
 		reader->messages++;
 	}

@@ -123,10 +123,12 @@ static int count_message(struct messages_paths *paths, unsigned int device,
  */
 int messages_paths_add(struct messages_paths *paths, const struct messages_block *block)
 {
+	const struct revere_record *record;
+
 	if (!paths->capacity && grow(paths))
 		return -ENOMEM;
 
-	messages_for_each_record(record, block) {
+	for (record = block->start; record != block->end; record = messages_next(record)) {
 		int ret = 0;
 
 		if (record->type == REVERE_RECORD_MESSAGE)

@@ -5,7 +5,7 @@
 #include "reader.h"
 
 /* Keeps memory bounded. Later paths are summed as one. */
-#define MESSAGES_MAX_PATHS	(1U << 17)
+#define MESSAGES_MAX_PATHS	131072U
 
 /**
  * struct messages_path - one hop of one session

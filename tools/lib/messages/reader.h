@@ -33,10 +33,10 @@ struct messages_block {
 	const void *end;
 };
 
-#define messages_for_each_record(record, block)					\
-	for (const struct revere_record *record = (block)->start;		\
-	     (const void *)record < (block)->end;				\
-	     record = (const void *)record + record->size)
+static inline const struct revere_record *messages_next(const struct revere_record *record)
+{
+	return (const void *)record + record->size;
+}
 
 struct messages_reader *messages_reader_new(FILE *file);
 int messages_read(struct messages_reader *reader, struct messages_block *block);

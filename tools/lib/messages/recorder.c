@@ -62,7 +62,9 @@ int messages_recorder_begin(struct messages_recorder *recorder, FILE *file)
 
 static void tally(struct messages_recorder *recorder, const struct messages_block *block)
 {
-	messages_for_each_record(record, block) {
+	const struct revere_record *record;
+
+	for (record = block->start; record != block->end; record = messages_next(record)) {
 		if (record->type == REVERE_RECORD_MESSAGE)
 			recorder->messages++;
 		else if (record->type == REVERE_RECORD_LOST)

@@ -18,17 +18,28 @@
 #define DEFAULT_SLOTS		256
 #define CACHE_LINE		64
 
-/* The device is outside the inner shareable domain that C11's fences cover. */
-#if defined(__aarch64__)
-#define order_stores()	__asm__ __volatile__("dmb oshst" ::: "memory")
-#define order_loads()	__asm__ __volatile__("dmb oshld" ::: "memory")
-#elif defined(__x86_64__)
-#define order_stores()	__atomic_signal_fence(__ATOMIC_SEQ_CST)
-#define order_loads()	__atomic_signal_fence(__ATOMIC_SEQ_CST)
+/*
+ * On arm64, the device is outside the inner shareable domain that C11's fences
+ * cover. These order earlier stores before later ones, and earlier loads before
+ * all later accesses.
+ */
+static inline void order_stores(void)
+{
+#ifdef __aarch64__
+	asm volatile("dmb oshst" ::: "memory");
 #else
-#define order_stores()	__atomic_thread_fence(__ATOMIC_SEQ_CST)
-#define order_loads()	__atomic_thread_fence(__ATOMIC_SEQ_CST)
+	__atomic_thread_fence(__ATOMIC_RELEASE);
 #endif
+}
+
+static inline void order_loads(void)
+{
+#ifdef __aarch64__
+	asm volatile("dmb oshld" ::: "memory");
+#else
+	__atomic_thread_fence(__ATOMIC_ACQUIRE);
+#endif
+}
 
 /*
  * Our end of a ring. Slots from @position up to @limit are ours. The limit is

@@ -1,0 +1,266 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The file of "armscope messages": writing it, reading it and summing it. */
+
+#include <errno.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdlib.h>
+
+#include <cmocka.h>
+
+#include <messages/paths.h>
+#include <messages/writer.h>
+
+struct recording {
+	FILE *file;
+	char *bytes;
+	size_t size;
+};
+
+struct result {
+	struct messages_paths paths;
+	int device_error;
+	char error[160];
+};
+
+static void put(struct recording *recording, enum messages_chunk_type type, unsigned int device,
+		const void *payload, size_t size)
+{
+	assert_int_equal(messages_write_chunk(recording->file, type, device, payload, size), 0);
+}
+
+static void begin(struct recording *recording)
+{
+	struct messages_device device = { .name = "revere0" };
+
+	recording->file = open_memstream(&recording->bytes, &recording->size);
+	assert_int_equal(messages_write_header(recording->file), 0);
+	put(recording, MESSAGES_CHUNK_DEVICE, 0, &device, sizeof(device));
+	put(recording, MESSAGES_CHUNK_DEVICE, 1, &device, sizeof(device));
+}
+
+static void end(struct recording *recording)
+{
+	put(recording, MESSAGES_CHUNK_END, 0, NULL, 0);
+	fclose(recording->file);
+}
+
+static void put_path(struct recording *recording, unsigned int device, u32 asn, u32 session)
+{
+	struct revere_path_record path = {
+		.header = { REVERE_RECORD_PATH, sizeof(path), asn, 0 },
+		.session = session,
+		.source = "app",
+		.destination = "inverter",
+	};
+
+	put(recording, MESSAGES_CHUNK_RECORDS, device, &path, sizeof(path));
+}
+
+static void put_message(struct recording *recording, unsigned int device, u32 asn, u64 time)
+{
+	struct revere_message_record message = {
+		.header = { REVERE_RECORD_MESSAGE, sizeof(message), asn, time },
+		.length = 64,
+	};
+
+	put(recording, MESSAGES_CHUNK_RECORDS, device, &message, sizeof(message));
+}
+
+static struct result sum(char *bytes, size_t size)
+{
+	struct messages_reader *reader = messages_reader_new(fmemopen(bytes, size, "r"));
+	struct messages_block block;
+	struct result result = {};
+	int ret;
+
+	while ((ret = messages_read(reader, &block)) > 0)
+		assert_int_equal(messages_paths_add(&result.paths, &block), 0);
+	assert_int_equal(ret < 0, !!reader->error[0]);
+	memcpy(result.error, reader->error, sizeof(result.error));
+	result.device_error = reader->device_errors[1];
+	fclose(reader->file);
+	free(reader);
+	return result;
+}
+
+static struct result finish(struct recording *recording)
+{
+	struct result result;
+
+	end(recording);
+	result = sum(recording->bytes, recording->size);
+	free(recording->bytes);
+	return result;
+}
+
+static void expect_error(struct result result, const char *part)
+{
+	messages_paths_free(&result.paths);
+	if (!result.error[0] || !strstr(result.error, part))
+		fail_msg("expected '%s', got '%s'", part, result.error);
+}
+
+static void make_sample(struct recording *recording)
+{
+	struct revere_lost_record lost = {
+		.header = { REVERE_RECORD_LOST, sizeof(lost), 0, 0 },
+		.count = 17,
+	};
+	struct messages_failure failure = { .error = ENODEV };
+
+	begin(recording);
+	put_path(recording, 0, 1, 1);
+	put_path(recording, 1, 1, 1);
+	put_message(recording, 0, 1, 1000);
+	put_message(recording, 1, 1, 1500);
+	put(recording, MESSAGES_CHUNK_RECORDS, 0, &lost, sizeof(lost));
+	put_path(recording, 0, 1, 1);
+	put_message(recording, 0, 1, 2000);
+	put_message(recording, 0, 1, 3000);
+	put_path(recording, 0, 1, 2);
+	put_message(recording, 0, 1, 4000);
+	put_message(recording, 0, 9, 5000);
+	put(recording, MESSAGES_CHUNK_FAILURE, 1, &failure, sizeof(failure));
+}
+
+static void paths_are_kept_apart(void **state)
+{
+	struct recording recording;
+	struct messages_path *paths;
+	struct result result;
+
+	make_sample(&recording);
+	result = finish(&recording);
+	paths = result.paths.paths;
+
+	assert_string_equal(result.error, "");
+	assert_int_equal(result.device_error, -ENODEV);
+	assert_int_equal(result.paths.lost, 17);
+	assert_int_equal(result.paths.count, 4);
+	assert_int_equal(paths[0].messages, 3);
+	assert_int_equal(paths[0].bytes, 192);
+	assert_true(messages_path_rate(&paths[0]) == 1e6);
+	assert_int_equal(paths[1].device, 1);
+	assert_int_equal(paths[1].messages, 1);
+	assert_true(messages_path_rate(&paths[1]) == 0);
+	assert_int_equal(paths[2].description.session, 2);
+	assert_int_equal(paths[2].messages, 1);
+	assert_false(paths[3].described);
+	assert_int_equal(paths[3].description.header.asn, 9);
+	messages_paths_free(&result.paths);
+}
+
+static void every_cut_is_noticed(void **state)
+{
+	struct recording recording;
+
+	make_sample(&recording);
+	end(&recording);
+	for (size_t size = 1; size < recording.size; size++)
+		expect_error(sum(recording.bytes, size), "truncated");
+	free(recording.bytes);
+}
+
+static void every_damaged_byte_is_noticed(void **state)
+{
+	struct recording recording;
+
+	make_sample(&recording);
+	end(&recording);
+	for (size_t at = 0; at < recording.size; at++) {
+		if (at >= offsetof(struct messages_header, reserved) &&
+		    at < sizeof(struct messages_header))
+			continue;
+		recording.bytes[at] ^= 1 << at % 8;
+		expect_error(sum(recording.bytes, recording.size), "");
+		recording.bytes[at] ^= 1 << at % 8;
+	}
+	free(recording.bytes);
+}
+
+static void malformed_chunks_are_refused(void **state)
+{
+	static const struct {
+		enum messages_chunk_type type;
+		unsigned int device;
+		size_t size;
+		struct revere_record start;
+		const char *error;
+	} cases[] = {
+		{ MESSAGES_CHUNK_RECORDS, 0, 32, { REVERE_RECORD_MESSAGE, 0, 0, 0 }, "record" },
+		{ MESSAGES_CHUNK_RECORDS, 0, 32, { REVERE_RECORD_MESSAGE, 16, 0, 0 }, "record" },
+		{ MESSAGES_CHUNK_RECORDS, 0, 32, { REVERE_RECORD_MESSAGE, 64, 0, 0 }, "record" },
+		{ MESSAGES_CHUNK_RECORDS, 0, 32, { REVERE_RECORD_PATH, 32, 0, 0 }, "record" },
+		{ MESSAGES_CHUNK_RECORDS, 0, 96, { REVERE_RECORD_PATH, 96, 0, 0 }, "record" },
+		{ MESSAGES_CHUNK_RECORDS, 2, 32, { REVERE_RECORD_PAD, 32, 0, 0 }, "unknown" },
+		{ MESSAGES_CHUNK_DEVICE, 0, 48, {}, "malformed device" },
+		{ MESSAGES_CHUNK_DEVICE, 2, 8, {}, "malformed device" },
+		{ MESSAGES_CHUNK_FAILURE, 0, 8, {}, "malformed failure" },
+		{ MESSAGES_CHUNK_END, 0, 0, {}, "more follows the end" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		struct recording recording;
+		char payload[96];
+
+		memset(payload, 'x', sizeof(payload));
+		memcpy(payload, &cases[i].start, sizeof(cases[i].start));
+		begin(&recording);
+		put(&recording, cases[i].type, cases[i].device, payload, cases[i].size);
+		expect_error(finish(&recording), cases[i].error);
+	}
+}
+
+static void later_additions_are_skipped(void **state)
+{
+	struct revere_message_record records[3] = {
+		{ .header = { 99, 32, 1, 0 } },
+		{ .header = { REVERE_RECORD_MESSAGE, 64, 1, 0 }, .length = 128 },
+	};
+	struct recording recording;
+	struct result result;
+
+	begin(&recording);
+	put(&recording, 99, 0, records, 8);
+	put(&recording, MESSAGES_CHUNK_RECORDS, 0, records, sizeof(records));
+	result = finish(&recording);
+
+	assert_string_equal(result.error, "");
+	assert_int_equal(result.paths.count, 1);
+	assert_int_equal(result.paths.paths[0].bytes, 128);
+	messages_paths_free(&result.paths);
+}
+
+static void memory_is_bounded_and_totals_stay_exact(void **state)
+{
+	struct recording recording;
+	struct result result;
+
+	begin(&recording);
+	for (u32 n = 0; n < MESSAGES_MAX_PATHS + 100; n++) {
+		put_path(&recording, 0, n % 100000, n);
+		put_message(&recording, 0, n % 100000, n);
+	}
+	result = finish(&recording);
+
+	assert_int_equal(result.paths.capacity, MESSAGES_MAX_PATHS);
+	assert_int_equal(result.paths.others.messages, 100);
+	for (u32 n = 0; n < MESSAGES_MAX_PATHS; n++)
+		assert_int_equal(result.paths.paths[n].messages, 1);
+	messages_paths_free(&result.paths);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(paths_are_kept_apart),
+		cmocka_unit_test(every_cut_is_noticed),
+		cmocka_unit_test(every_damaged_byte_is_noticed),
+		cmocka_unit_test(malformed_chunks_are_refused),
+		cmocka_unit_test(later_additions_are_skipped),
+		cmocka_unit_test(memory_is_bounded_and_totals_stay_exact),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
