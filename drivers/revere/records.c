@@ -116,6 +116,11 @@ static u32 room(const struct revere_trace *trace)
 	return trace->size - sizeof(struct revere_lost_record) - used;
 }
 
+static u32 bytes_to_end(const struct revere_trace *trace)
+{
+	return trace->size - (trace->head & (trace->size - 1));
+}
+
 static void *append(struct revere_trace *trace, u32 size)
 {
 	void *record = trace->records + (trace->head & (trace->size - 1));
@@ -126,8 +131,7 @@ static void *append(struct revere_trace *trace, u32 size)
 
 static bool put_path(struct revere_trace *trace, const struct revere_path_record *path)
 {
-	u32 to_end = trace->size - (trace->head & (trace->size - 1));
-	u32 padding = to_end < sizeof(*path) ? to_end : 0;
+	u32 padding = bytes_to_end(trace) < sizeof(*path) ? bytes_to_end(trace) : 0;
 
 	if (room(trace) < padding + sizeof(*path))
 		return false;
@@ -179,11 +183,22 @@ static void convert(struct revere_message_record *to, const struct revere_trace_
 static bool put_messages(struct revere_trace *trace, u64 end)
 {
 	struct revere_ring *ring = device_ring(trace);
-	u64 count = umin(end - ring->index, room(trace) / sizeof(struct revere_message_record));
+	u64 left = umin(end - ring->index, room(trace) / sizeof(struct revere_message_record));
+	u64 clock_offset = trace->clock_offset;
 
-	for (; count; count--, ring->index++)
-		convert(append(trace, sizeof(struct revere_message_record)), revere_ring_slot(ring),
-			trace->clock_offset);
+	/* In runs that wrap around neither ring. */
+	while (left) {
+		const struct revere_trace_record *from = revere_ring_slot(ring);
+		struct revere_message_record *to;
+		u32 run = umin(left, umin(ring->slots - (ring->index & (ring->slots - 1)),
+					  bytes_to_end(trace) / sizeof(*to)));
+
+		to = append(trace, run * sizeof(*to));
+		ring->index += run;
+		left -= run;
+		while (run--)
+			convert(to++, from++, clock_offset);
+	}
 	return ring->index == end;
 }
 

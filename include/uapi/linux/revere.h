@@ -72,7 +72,7 @@ struct revere_accelerator {
  * @read_index: offset of the consumer's index in the doorbell page
  * @write_index: offset of the producer's index in the doorbell page
  *
- * Indices are little-endian, 64 bits wide and count messages. Message i is in
+ * Indices are 64 bits wide, run freely and count messages. Message i is in
  * slot i % slots. Once a session has failed, the indices that the device
  * advances read as REVERE_INDEX_FAILED and REVERE_IOC_STATUS gives the cause;
  * the slots keep their contents.

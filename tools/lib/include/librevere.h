@@ -16,7 +16,8 @@
 extern "C" {
 #endif
 
-struct revere_session;
+#include "librevere_rings.h"
+
 struct revere_trace;
 
 /**
@@ -47,14 +48,6 @@ void revere_session_close(struct revere_session *session);
 int revere_session_fd(const struct revere_session *session);
 unsigned int revere_session_asn(const struct revere_session *session, unsigned int hop);
 int revere_session_wait(struct revere_session *session, int events, int timeout_ms);
-
-int revere_tx_reserve(struct revere_session *session, unsigned int wanted);
-void *revere_tx_slot(const struct revere_session *session, unsigned int n);
-void revere_tx_submit(struct revere_session *session, unsigned int count);
-
-int revere_rx_peek(struct revere_session *session, unsigned int wanted);
-const void *revere_rx_slot(const struct revere_session *session, unsigned int n);
-void revere_rx_release(struct revere_session *session, unsigned int count);
 
 int revere_trace_open(const char *device, unsigned int ring_size, struct revere_trace **trace);
 void revere_trace_close(struct revere_trace *trace);

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Sessions: two mapped rings and the doorbell page that holds their indices. */
 
-#include <endian.h>
 #include <errno.h>
 #include <poll.h>
 #include <stdlib.h>
@@ -16,59 +15,6 @@
 
 #define DEFAULT_MESSAGE_SIZE	64
 #define DEFAULT_SLOTS		256
-#define CACHE_LINE		64
-
-/*
- * On arm64, the device is outside the inner shareable domain that C11's fences
- * cover. These order earlier stores before later ones, and earlier loads before
- * all later accesses.
- */
-static inline void order_stores(void)
-{
-#ifdef __aarch64__
-	asm volatile("dmb oshst" ::: "memory");
-#else
-	__atomic_thread_fence(__ATOMIC_RELEASE);
-#endif
-}
-
-static inline void order_loads(void)
-{
-#ifdef __aarch64__
-	asm volatile("dmb oshld" ::: "memory");
-#else
-	__atomic_thread_fence(__ATOMIC_ACQUIRE);
-#endif
-}
-
-/*
- * Our end of a ring. Slots from @position up to @limit are ours. The limit is
- * the device's index as last read, plus @lead: the whole ring when sending.
- */
-struct ring {
-	_Alignas(CACHE_LINE) void *slots;
-	u64 position;
-	u64 limit;
-	u64 *our_index;
-	const u64 *device_index;
-	u32 lead;
-	u32 mask;
-	u32 message_size;
-};
-
-struct revere_session {
-	struct ring tx;
-	struct ring rx;
-	struct revere_session_args args;
-	void *doorbell;
-	void *shadow;
-	int fd;
-};
-
-static u64 load_index(const u64 *index)
-{
-	return le64toh(__atomic_load_n(index, __ATOMIC_RELAXED));
-}
 
 static int find_accelerator(int fd, const char *name, size_t length)
 {
@@ -122,7 +68,7 @@ static size_t ring_size(const struct revere_session *session)
 	return (size_t)session->args.slots * session->args.message_size;
 }
 
-static int map_ring(struct revere_session *session, struct ring *ring, bool sending)
+static int map_ring(struct revere_session *session, struct __revere_ring *ring, bool sending)
 {
 	const struct revere_ring_layout *layout = sending ? &session->args.tx : &session->args.rx;
 
@@ -131,7 +77,7 @@ static int map_ring(struct revere_session *session, struct ring *ring, bool send
 	ring->lead = sending ? session->args.slots : 0;
 	ring->mask = session->args.slots - 1;
 	ring->message_size = session->args.message_size;
-	ring->position = load_index(ring->our_index);
+	ring->position = __atomic_load_n(ring->our_index, __ATOMIC_RELAXED);
 	ring->limit = ring->position;
 	return revere_device_map(session->fd, layout->slots_offset, ring_size(session),
 				 &ring->slots);
@@ -167,7 +113,7 @@ static int start(struct revere_session *session, const struct revere_session_con
 int revere_session_open(const struct revere_session_config *config,
 			struct revere_session **session)
 {
-	struct revere_session *new = aligned_alloc(CACHE_LINE, sizeof(*new));
+	struct revere_session *new = aligned_alloc(_Alignof(struct revere_session), sizeof(*new));
 	int ret;
 
 	if (!new)
@@ -226,7 +172,7 @@ unsigned int revere_session_asn(const struct revere_session *session, unsigned i
 	return hop <= session->args.chain_length ? session->args.asn[hop] : 0;
 }
 
-static int failure(struct revere_session *session)
+int __revere_failure(struct revere_session *session)
 {
 	return revere_device_ioctl(session->fd, REVERE_IOC_STATUS, NULL) ?: -EIO;
 }
@@ -245,106 +191,5 @@ int revere_session_wait(struct revere_session *session, int events, int timeout_
 
 	if (poll(&pollfd, 1, timeout_ms) < 0)
 		return -errno;
-	return pollfd.revents & ~events ? failure(session) : pollfd.revents;
-}
-
-/* Reading the device's index can be slow: do it only if the last reading falls short. */
-static inline int claim(struct revere_session *session, struct ring *ring, unsigned int wanted)
-{
-	u64 available = ring->limit - ring->position;
-
-	if (available < wanted) {
-		u64 index = load_index(ring->device_index);
-
-		available = index + ring->lead - ring->position;
-		if (index == REVERE_INDEX_FAILED || available > ring->mask + 1ULL)
-			return failure(session);
-		ring->limit = index + ring->lead;
-		/* Touch the slots only after the index that hands them over. */
-		order_loads();
-	}
-	return available < wanted ? available : wanted;
-}
-
-static inline void *slot(const struct ring *ring, unsigned int n)
-{
-	return ring->slots + ((ring->position + n) & ring->mask) * ring->message_size;
-}
-
-static inline void advance(struct ring *ring, unsigned int count)
-{
-	ring->position += count;
-	__atomic_store_n(ring->our_index, htole64(ring->position), __ATOMIC_RELAXED);
-}
-
-/**
- * revere_tx_reserve() - find room to send, without waiting
- * @session: the session
- * @wanted: the most slots that the caller can use
- *
- * Return: how many slots may be filled, from 0 to @wanted, or an error.
- */
-int revere_tx_reserve(struct revere_session *session, unsigned int wanted)
-{
-	return claim(session, &session->tx, wanted);
-}
-
-/**
- * revere_tx_slot() - get a reserved slot
- * @session: the session
- * @n: from 0, below the result of revere_tx_reserve()
- *
- * Return: where to build the message.
- */
-void *revere_tx_slot(const struct revere_session *session, unsigned int n)
-{
-	return slot(&session->tx, n);
-}
-
-/**
- * revere_tx_submit() - send the first reserved slots, with one doorbell write
- * @session: the session
- * @count: at most the result of revere_tx_reserve()
- */
-void revere_tx_submit(struct revere_session *session, unsigned int count)
-{
-	/* The device must see the messages before the index. */
-	order_stores();
-	advance(&session->tx, count);
-}
-
-/**
- * revere_rx_peek() - look for replies, without waiting
- * @session: the session
- * @wanted: the most replies that the caller can use
- *
- * Return: how many may be read, from 0 to @wanted, or an error.
- */
-int revere_rx_peek(struct revere_session *session, unsigned int wanted)
-{
-	return claim(session, &session->rx, wanted);
-}
-
-/**
- * revere_rx_slot() - get a reply
- * @session: the session
- * @n: from 0, below the result of revere_rx_peek()
- *
- * Return: the reply, valid until it is released.
- */
-const void *revere_rx_slot(const struct revere_session *session, unsigned int n)
-{
-	return slot(&session->rx, n);
-}
-
-/**
- * revere_rx_release() - give the first replies' slots back to the device
- * @session: the session
- * @count: at most the result of revere_rx_peek()
- */
-void revere_rx_release(struct revere_session *session, unsigned int count)
-{
-	/* Finish reading the slots before the device may overwrite them. */
-	order_loads();
-	advance(&session->rx, count);
+	return pollfd.revents & ~events ? __revere_failure(session) : pollfd.revents;
 }
