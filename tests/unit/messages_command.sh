@@ -58,7 +58,7 @@ sample()
 test_dump()
 {
 	assert_eq "$(sample | armscope messages dump -)" "\
-0.000000007 revere0 path asn 5 a?[2J[42] -> echo
+0.000000007 revere0 path asn 5 a\x1b[2J[42] -> echo
 1.000000000 revere0 message asn 5 f1.sw2.3 -> f1.hw4.0 64 bytes
 1.000001000 revere0 message asn 5 f1.sw2.3 -> f1.hw4.0 64 bytes
 1.000002000 revere0 lost 9 messages"
@@ -69,7 +69,7 @@ test_report()
 	sample >messages.data
 	assert_eq "$(armscope messages report | tr -s ' ')" "\
  messages bytes messages/s MB/s ASN path
- 2 128 1000000 64.00 5 revere0: a?[2J[42] -> echo
+ 2 128 1000000 64.00 5 revere0: a\x1b[2J[42] -> echo
  2 128 total
  9 - lost"
 }

@@ -9,6 +9,7 @@
 
 #include "commands.h"
 #include "messages.h"
+#include "text.h"
 
 #define NSEC_PER_SEC	1000000000ULL
 
@@ -16,13 +17,6 @@ struct input {
 	const char *path;
 	struct messages_reader *reader;
 };
-
-/* A process chooses its own name, which must not drive the terminal. */
-static void print_text(FILE *out, const char *text)
-{
-	for (; *text; text++)
-		putc_unlocked(*text >= ' ' && *text <= '~' ? *text : '?', out);
-}
 
 /* Returns an exit status, or -1 to go on. */
 static int open_input(int argc, char **argv, struct input *input)
