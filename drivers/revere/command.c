@@ -12,7 +12,7 @@
 
 #include "command.h"
 
-#define POLL_US			50
+#define POLL_US			250
 #define TIMEOUT_US		USEC_PER_SEC
 /* A trapped command waits for the PF's driver, which may be waiting itself. */
 #define TRAPPED_TIMEOUT_US	(5 * TIMEOUT_US)

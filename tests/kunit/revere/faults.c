@@ -129,10 +129,8 @@ static void wild_doorbell_ends_one_session(struct kunit *test)
 {
 	struct revere_session *bystander = open_inverter(test, REVERE_PF);
 	struct revere_session *session = open_inverter(test, REVERE_PF);
-	struct fixture *fixture = test->priv;
 
 	WRITE_ONCE(*doorbell(session, session->args.tx.write_index), FIXTURE_SLOTS + 1);
-	fixture->violations = 1;
 	expect_failed(test, session, -EIO);
 	round_trip(test, bystander, 4);
 }

@@ -16,7 +16,7 @@ static void audit(void *data)
 	struct fixture *fixture = test->priv;
 	struct revere_sim_audit found = revere_sim_destroy(fixture->sim);
 
-	KUNIT_EXPECT_EQ(test, found.violations, fixture->violations);
+	KUNIT_EXPECT_EQ(test, found.violations, 0);
 	KUNIT_EXPECT_EQ(test, found.dma_faults, 0);
 	KUNIT_EXPECT_EQ(test, found.leaked_pages, 0);
 }
@@ -156,9 +156,12 @@ void receive_replies(struct kunit *test, struct revere_session *session, unsigne
 	/* The slots are read after the index that covers them. */
 	WAIT_UNTIL(test, smp_load_acquire(written) - index >= count);
 	for (; count; count--, index++) {
+		const u64 *reply = slot(session, REVERE_REGION_RX, index);
+		u64 wrong_bits = 0;
+
 		for (unsigned int word = 0; word < session->args.message_size / 8; word++)
-			KUNIT_ASSERT_EQ(test, slot(session, REVERE_REGION_RX, index)[word],
-					pattern(session, index, word) ^ flip);
+			wrong_bits |= reply[word] ^ pattern(session, index, word) ^ flip;
+		KUNIT_ASSERT_EQ(test, wrong_bits, 0);
 	}
 	/* And before the device may refill them. */
 	smp_store_release(read_index, index);

@@ -20,7 +20,7 @@
 		int __now;								\
 											\
 		KUNIT_ASSERT_EQ_MSG(test, 0,						\
-				    read_poll_timeout((int), __now, __now, 500,		\
+				    read_poll_timeout((int), __now, __now, 2000,	\
 						      FIXTURE_PATIENCE_US, false,	\
 						      !!(condition)),			\
 				    "timed out waiting for %s", #condition);		\
@@ -30,12 +30,10 @@
  * struct fixture - a simulated device, audited at the end of the test
  * @sim: the device, until fixture_unplug()
  * @functions: the PF, then the VFs, valid to the end of the test
- * @violations: how many the test itself causes
  */
 struct fixture {
 	struct revere_sim *sim;
 	struct revere_function *functions[1 + FIXTURE_VFS];
-	unsigned int violations;
 };
 
 static inline struct revere_function *fixture_function(struct kunit *test, unsigned int number)

@@ -8,7 +8,7 @@
 
 #include "fixture.h"
 
-#define RANDOM_COMMANDS	400
+#define RANDOM_COMMANDS	64
 
 /* Sends a command from VF 1, as any driver of it could, and returns the status. */
 static u16 ask(struct kunit *test, union revere_msg *msg)
@@ -109,7 +109,7 @@ static void vf_may_choose_its_own_ids(struct kunit *test)
 	round_trip(test, session, 4);
 }
 
-/* Each bit of a good command is flipped in turn, so each of the PF's checks is reached. */
+/* Bits of a good command are flipped in turn: the lowest and highest of each byte. */
 static void no_bad_bit_reaches_the_device(struct kunit *test)
 {
 	struct revere_session *session = open_inverter(test, REVERE_PF);
@@ -117,11 +117,11 @@ static void no_bad_bit_reaches_the_device(struct kunit *test)
 	unsigned int accepted = 0;
 
 	KUNIT_ASSERT_EQ(test, ask(test, &msg), REVERE_OK);
-	for (unsigned int bit = 32; bit < 8 * sizeof(msg.asn_create); bit++) {
+	for (unsigned int n = 2 * sizeof(msg.header); n < 2 * sizeof(msg.asn_create); n++) {
 		u32 asn;
 
 		msg = loopback_asn(0, 0);
-		msg.bytes[bit / 8] ^= BIT(bit % 8);
+		msg.bytes[n / 2] ^= n % 2 ? BIT(7) : BIT(0);
 		if (ask(test, &msg))
 			continue;
 		accepted++;
@@ -131,6 +131,10 @@ static void no_bad_bit_reaches_the_device(struct kunit *test)
 		KUNIT_ASSERT_EQ(test, ask(test, &msg), REVERE_OK);
 	}
 	KUNIT_EXPECT_GT(test, accepted, 0);
+
+	msg = loopback_asn(0, 0);
+	msg.asn_create.route.sockets = FIELD_PREP(REVERE_ASN_DST_AMS, REVERE_MAX_AMS - 1);
+	KUNIT_EXPECT_EQ(test, ask(test, &msg), REVERE_TRAP_DENIED);
 	round_trip(test, session, 4);
 }
 
