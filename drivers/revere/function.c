@@ -152,6 +152,8 @@ int revere_ensure_running(struct revere_function *fn)
 	if (fn->error == -ENODEV || fn->held)
 		return fn->error;
 	release_users(fn);
+	if (fn->backend->ops->restore)
+		fn->backend->ops->restore(fn->backend);
 	return start(fn);
 }
 

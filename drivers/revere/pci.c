@@ -14,6 +14,11 @@
 /* One for management, and at least one for sessions. */
 #define MIN_VECTORS	2
 
+struct revere_pci {
+	struct revere_backend backend;
+	struct pci_saved_state *config;
+};
+
 /* Unlike dma_alloc_coherent(), this gives pages that can be mapped one by one on faults. */
 static int revere_pci_alloc(struct revere_backend *backend, struct revere_dma *dma)
 {
@@ -40,9 +45,23 @@ static void revere_pci_free(struct revere_backend *backend, struct revere_dma *d
 	dma_free_noncontiguous(backend->dev, dma->size, dma->cookie, DMA_BIDIRECTIONAL);
 }
 
+/* An FLR of the PF clears its VFs' configuration too, which the PCI core does not restore. */
+static void revere_pci_restore(struct revere_backend *backend)
+{
+	struct pci_dev *pdev = to_pci_dev(backend->dev);
+	u16 command;
+
+	pci_read_config_word(pdev, PCI_COMMAND, &command);
+	if (command & PCI_COMMAND_MASTER)
+		return;
+	pci_load_saved_state(pdev, container_of(backend, struct revere_pci, backend)->config);
+	pci_restore_state(pdev);
+}
+
 static const struct revere_backend_ops revere_pci_ops = {
 	.alloc = revere_pci_alloc,
 	.free = revere_pci_free,
+	.restore = revere_pci_restore,
 };
 
 static int set_up_backend(struct pci_dev *pdev, struct revere_backend *backend)
@@ -81,14 +100,32 @@ static void put_function(void *fn)
 	revere_function_put(fn);
 }
 
+static void free_config(void *config)
+{
+	kfree(config);
+}
+
+static int save_config(struct pci_dev *pdev, struct revere_pci *pci)
+{
+	int ret = pci_save_state(pdev);
+
+	if (ret)
+		return ret;
+	pci->config = pci_store_saved_state(pdev);
+	return pci->config ? devm_add_action_or_reset(&pdev->dev, free_config, pci->config) :
+			     -ENOMEM;
+}
+
 static int revere_pci_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 {
-	struct revere_backend *backend = devm_kzalloc(&pdev->dev, sizeof(*backend), GFP_KERNEL);
+	struct revere_pci *pci = devm_kzalloc(&pdev->dev, sizeof(*pci), GFP_KERNEL);
+	struct revere_backend *backend;
 	struct revere_function *fn;
 	int ret;
 
-	if (!backend)
+	if (!pci)
 		return -ENOMEM;
+	backend = &pci->backend;
 	ret = set_up_backend(pdev, backend);
 	if (ret)
 		return ret;
@@ -106,7 +143,7 @@ static int revere_pci_probe(struct pci_dev *pdev, const struct pci_device_id *id
 
 	pci_set_drvdata(pdev, fn);
 	pci_set_master(pdev);
-	return revere_function_register(fn);
+	return save_config(pdev, pci) ?: revere_function_register(fn);
 }
 
 static void revere_pci_remove(struct pci_dev *pdev)

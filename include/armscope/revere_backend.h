@@ -27,6 +27,7 @@ struct revere_dma {
  * struct revere_backend_ops - what differs between buses
  * @alloc: fill in a &struct revere_dma whose size is set
  * @free: undo that
+ * @restore: optional; repair the function's place on the bus, ahead of a restart
  * @read: read a register, in any context
  * @write: write a register, in any context
  * @ami_page: the page that stands in for an AMI-SW's registers
@@ -36,6 +37,7 @@ struct revere_dma {
 struct revere_backend_ops {
 	int (*alloc)(struct revere_backend *backend, struct revere_dma *dma);
 	void (*free)(struct revere_backend *backend, struct revere_dma *dma);
+	void (*restore)(struct revere_backend *backend);
 	u64 (*read)(struct revere_backend *backend, u32 offset);
 	void (*write)(struct revere_backend *backend, u32 offset, u64 value);
 	void *(*ami_page)(struct revere_backend *backend, u16 ami);

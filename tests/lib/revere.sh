@@ -24,7 +24,7 @@ set_vfs()
 # wait_for COMMAND...: until it succeeds.
 wait_for()
 {
-	local deadline=$((SECONDS + 60))
+	local deadline=$((SECONDS + 30))
 
 	until "$@"; do
 		((SECONDS < deadline)) || fail "timed out waiting for: $*"
