@@ -166,6 +166,22 @@ static void test_build_id_decides(void **state)
 	check(&recording, "0:" RAN_A, "");
 }
 
+static void test_vdso_is_found_only_by_build_id(void **state)
+{
+	struct recording recording = {};
+	struct decoded *decoded;
+
+	start(&recording, TIMED);
+	record_mmap(&recording, "[vdso]", LIBRARY);
+	record_trace(&recording, run(NULL, 100, LIBRARY, 0), AUX_RAW);
+	decoded = check(&recording, "", "missing_code=1");
+	assert_non_null(strstr(find_loss(decoded, "missing_code")->fix, "--no-buildid"));
+
+	record_build_id(&recording, "[vdso]", 0xcc);
+	decoded = check(&recording, "", "missing_code=1");
+	assert_non_null(strstr(find_loss(decoded, "missing_code")->fix, "--buildid-dir"));
+}
+
 static void test_frames_use_announced_ids(void **state)
 {
 	struct recording recording = { .system_wide = true };
@@ -380,6 +396,7 @@ int main(void)
 		rig_test(test_exec_without_timestamps),
 		rig_test(test_replaced_mapping),
 		rig_test(test_build_id_decides),
+		rig_test(test_vdso_is_found_only_by_build_id),
 		rig_test(test_frames_use_announced_ids),
 		rig_test(test_lost_trace_is_stated),
 		rig_test(test_snapshot_mode),

@@ -178,6 +178,8 @@ static void find_image(struct object *object)
 	object->problem = search.rejection ?: "the file was not found";
 	if (object->kind == OBJECT_KERNEL)
 		object->fix = "record with perf record --kcore, or give --vmlinux";
+	else if (object->name[0] == '[' && !object->build_id.size)
+		object->fix = "record its build id: leave out --no-buildid and --buildid-mmap";
 	else if (object->name[0] == '[')
 		object->fix = "give the traced machine's ~/.debug as --buildid-dir";
 	else

@@ -3,8 +3,8 @@
  * Each look-up in the path cache gives the PC for the next, so following a run
  * is mostly waiting for memory. But an address packet starts a run afresh. So
  * this first finds many runs, and then takes a path from each in turn, which
- * lets the CPU overlap the waits. Neither loop has a branch that is hard to
- * predict.
+ * lets the CPU overlap the waits. Neither loop branches on the length of a
+ * run or the form of an address.
  */
 #include "runs.h"
 
@@ -115,11 +115,12 @@ static noinline size_t find_runs(struct runs *runs, struct flow *flow, struct pa
 static noinline void find_paths(struct decoder *decoder, const struct view *view,
 				struct runs *runs)
 {
-	static const u64 masks[PATH_PACKETS] = { 0xff, 0xffff, 0xffffff, 0xffffffff, 0xffffffffff };
+	static const u64 masks[] = { 0xff, 0xffff, 0xffffff, 0xffffffff, PATH_KEY_PACKETS };
 	u32 tail = runs->count, total = runs->nr_paths;
 	struct paths paths = decoder->paths;
 	u64 tag = FIELD_PREP(PATH_KEY_TAG, view->tag);
 
+	_Static_assert(ARRAY_SIZE(masks) == PATH_PACKETS, "one mask for each length");
 	for (u32 head = 0; head < total; head++) {
 		struct run run = runs->ring[head % RING_SIZE];
 		u64 packets = load_le64(decoder->atoms + FIELD_GET(RUN_OFFSET, run.progress));
@@ -139,7 +140,7 @@ static noinline void find_paths(struct decoder *decoder, const struct view *view
 		tail += (s64)run.progress >= 0;
 	}
 
-	/* Above, each load would have to wait for the address of the last such store. */
+	/* In the loop above, loads could have to wait for the addresses of these stores. */
 	for (u32 i = 0; i < total; i++)
 		decoder->order[i]->hits++;
 }

@@ -76,7 +76,7 @@ struct armscope_range {
  *	that a consumer can keep what it derived from it
  * @ranges: the distinct ranges seen so far
  * @nr_ranges: how many those are
- * @steps: what ran; see armscope_step_index() and armscope_step_taken()
+ * @steps: what ran, in order; see armscope_step_index() and armscope_step_taken()
  * @nr_steps: how many those are
  */
 struct armscope_batch {
