@@ -7,6 +7,7 @@
  * then is their memory freed and the function started afresh.
  */
 
+#include <kunit/visibility.h>
 #include <linux/log2.h>
 #include <linux/mm.h>
 #include <linux/module.h>
@@ -23,8 +24,9 @@
 #include "sysfs.h"
 #include "trace.h"
 
-static bool allow_unknown;
-module_param(allow_unknown, bool, 0444);
+VISIBLE_IF_KUNIT bool revere_allow_unknown;
+EXPORT_SYMBOL_IF_KUNIT(revere_allow_unknown);
+module_param_named(allow_unknown, revere_allow_unknown, bool, 0644);
 MODULE_PARM_DESC(allow_unknown,
 		 "Assume that a device with an unknown IIDR follows this driver's own definitions");
 
@@ -77,6 +79,7 @@ static void stop(struct revere_function *fn, int error)
 	fn->error = error;
 	revere_sessions_revoke(fn, error);
 	revere_trace_abort(fn, error);
+	revere_set_control(fn, REVERE_CR_AMU_EN, false);
 	reset(fn);
 }
 
@@ -318,7 +321,7 @@ static int check_identity(struct revere_function *fn)
 	}
 
 	fn->info.iidr = revere_read(fn, REVERE_IIDR);
-	if (!revere_iidr_is_known(fn->info.iidr) && !allow_unknown) {
+	if (!revere_iidr_is_known(fn->info.iidr) && !revere_allow_unknown) {
 		dev_notice(fn->backend->dev,
 			   "not used: IIDR %#llx is unknown, and the driver relies on definitions that Arm has not published; revere.allow_unknown=1 tries them anyway\n",
 			   fn->info.iidr);

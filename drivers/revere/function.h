@@ -90,6 +90,9 @@ struct revere_function {
 
 extern const struct class revere_class;
 extern dev_t revere_first_devt;
+#if IS_ENABLED(CONFIG_KUNIT)
+extern bool revere_allow_unknown;
+#endif
 
 static inline u64 revere_read(struct revere_function *fn, u32 offset)
 {

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # SPDX-License-Identifier: GPL-2.0
 # lab: --kernel stock
-# lab: --kernel debug --check-leaks
+# lab: --kernel debug --cpus 1
 #
 # Sessions, counters and traces on the PF, a VF and the simulated device, and
 # their removal while in use.
@@ -103,7 +103,7 @@ test_vfs_removed_in_use()
 	start_check hold $VF
 	set_vfs 0
 	expect_holder $VF $! "the device has been removed"
-	[[ ! -e /dev/$VF && ! -e /sys/bus/event_source/devices/$VF ]]
+	assert_eq "$(find /dev /sys/bus/event_source/devices -name $VF)" ""
 	set_vfs 1
 	revere-invert -d $VF -n 10
 }

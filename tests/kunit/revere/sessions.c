@@ -23,11 +23,19 @@ static void functions_describe_themselves(struct kunit *test)
 	}
 }
 
-static void unknown_device_is_declined(struct kunit *test)
+static void unknown_device_needs_opt_in(struct kunit *test)
 {
 	struct revere_sim_config config = { .iidr = 0x043b0001 };
+	struct revere_sim *sim;
 
 	KUNIT_EXPECT_EQ(test, PTR_ERR(revere_sim_create(&config)), -ENODEV);
+
+	revere_allow_unknown = true;
+	sim = revere_sim_create(&config);
+	revere_allow_unknown = false;
+	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, sim);
+	KUNIT_EXPECT_EQ(test, revere_sim_function(sim, REVERE_PF)->info.iidr, config.iidr);
+	revere_sim_destroy(sim);
 }
 
 static void chains_carry_messages(struct kunit *test)
@@ -161,7 +169,7 @@ static void reply_wakes_a_waiter(struct kunit *test)
 
 static struct kunit_case cases[] = {
 	KUNIT_CASE(functions_describe_themselves),
-	KUNIT_CASE(unknown_device_is_declined),
+	KUNIT_CASE(unknown_device_needs_opt_in),
 	KUNIT_CASE(chains_carry_messages),
 	KUNIT_CASE(bad_arguments_are_refused),
 	KUNIT_CASE(dma_agent_needs_rawio),
