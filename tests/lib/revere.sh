@@ -28,7 +28,7 @@ wait_for()
 
 	until "$@"; do
 		((SECONDS < deadline)) || fail "timed out waiting for: $*"
-		sleep 0.05
+		sleep 0.1
 	done
 }
 

@@ -225,7 +225,7 @@ static void hold(void)
 			expect(filled_with(revere_rx_slot(busy, 0), ~9));
 			revere_rx_release(busy, 1);
 		}
-		usleep(100);
+		usleep(20000);
 	} while (ret >= 0);
 
 	expect(revere_session_wait(idle, 0, PATIENCE_MS) == ret);
