@@ -117,6 +117,9 @@ static bool cpu_sim_read_own(const struct cpu_sim *sim, u32 reg, u64 *value)
 		if (config->amu)
 			*value |= FIELD_PREP(AMU_PFR0_VERSION, sim->amu.config.version);
 		return true;
+	case CPU_ID_AA64MMFR0:
+		*value = 0;
+		return true;
 	case CPU_ID_AA64DFR0:
 		*value = 0;
 		if (config->trbe)

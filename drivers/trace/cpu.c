@@ -74,11 +74,16 @@ EXPORT_SYMBOL_IF_KUNIT(trbe_cpu_online);
  */
 void trbe_cpu_offline(struct trbe_cpu *cpu)
 {
-	/* The perf core does not bring a CPU's own events back with it. */
-	if (cpu->ring)
-		trbe_session_end_record(cpu, true);
-
 	WRITE_ONCE(cpu->usable, false);
+
+	/*
+	 * This is a gap, since the perf core does not bring a CPU's own events
+	 * back with it. Go on trying in case the CPU stays after all.
+	 */
+	if (cpu->ring) {
+		trbe_session_end_record(cpu, true);
+		trbe_session_continue(cpu);
+	}
 	ete_release(&cpu->ete);
 }
 EXPORT_SYMBOL_IF_KUNIT(trbe_cpu_offline);

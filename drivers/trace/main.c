@@ -200,10 +200,6 @@ static int trbe_bind(struct platform_device *pdev)
 		pr_err("KPTI unmaps the trace buffer while user space runs; see kpti= in the kernel's parameters\n");
 		return -EOPNOTSUPP;
 	}
-	if (trbe_coresight_is_loaded()) {
-		pr_err("CoreSight is loaded and has the PMU name cs_etm; unload it first\n");
-		return -EBUSY;
-	}
 
 	err = trbe_request_irq(pdev);
 	if (err)
@@ -265,9 +261,16 @@ static struct platform_driver trbe_driver = {
 
 static int __init trbe_init(void)
 {
-	/* This also forbids unbinding, which open events would not survive. */
-	int err = platform_driver_probe(&trbe_driver, trbe_device_probe);
+	int err;
 
+	/* Not left to probing, since CoreSight may have the device too. */
+	if (trbe_cpu_has_units() && trbe_coresight_is_loaded()) {
+		pr_err("CoreSight is loaded and has the PMU name cs_etm; unload it first\n");
+		return -EBUSY;
+	}
+
+	/* This also forbids unbinding, which open events would not survive. */
+	err = platform_driver_probe(&trbe_driver, trbe_device_probe);
 	if (err != -ENODEV)
 		return err;
 	if (trbe_device.error)

@@ -12,7 +12,7 @@
 #include "pmu.h"
 #include "session.h"
 
-/* The unit's limit is a whole page, and must stay a page short of the tail. */
+/* The unit's limit may have to be a page boundary, and short of the tail. */
 #define TRBE_MIN_PAGES		2
 
 DEFINE_PER_CPU(struct trbe_cpu, trbe_cpus);

@@ -166,7 +166,7 @@ bool trbe_ring_window(struct trbe_ring *ring, const struct perf_output_handle *h
 	unsigned long room, watermark;
 
 	/* One byte stays free: the perf core disables an event whose buffer is full. */
-	window->limit = PTR_ALIGN_DOWN(head + handle->size - 1, PAGE_SIZE) - trbe->overrun;
+	window->limit = PTR_ALIGN_DOWN(head + handle->size - 1, trbe->granule) - trbe->overrun;
 	if (window->limit < PTR_ALIGN(head, trbe->align) + max(TRBE_MIN_WINDOW, trbe->align))
 		return false;
 

@@ -5,6 +5,7 @@
 
 #include <linux/mm.h>
 #include <linux/printk.h>
+#include <linux/sizes.h>
 #include <linux/smp.h>
 
 #include <armscope/cpu_errata.h>
@@ -45,6 +46,7 @@ static const struct cpu_erratum trbe_errata[] = {
 const char *trbe_probe(struct trbe_unit *trbe)
 {
 	u32 errata = cpu_errata_effects(trbe_errata, unit_read(CPU_MIDR));
+	bool has_4k = FIELD_GET(CPU_MMFR0_TGRAN4, unit_read(CPU_ID_AA64MMFR0)) != CPU_TGRAN4_ABSENT;
 	u64 id = unit_read(TRBE_TRBIDR);
 
 	if (id & TRBE_TRBIDR_P)
@@ -56,6 +58,9 @@ const char *trbe_probe(struct trbe_unit *trbe)
 
 	trbe->align = BIT(FIELD_GET(TRBE_TRBIDR_ALIGN, id));
 	trbe->overrun = errata & TRBE_OVERRUNS_LIMIT ? PAGE_SIZE : 0;
+
+	/* The smallest granule that the CPU has will do, and wastes least of a small buffer. */
+	trbe->granule = has_4k && !trbe->overrun ? SZ_4K : PAGE_SIZE;
 	return NULL;
 }
 

@@ -7,10 +7,12 @@
 /**
  * struct trbe_unit - one CPU's trace buffer unit
  * @align: of the write pointer and the trigger count, in bytes
+ * @granule: alignment of the limit
  * @overrun: how many bytes past its limit it may write
  */
 struct trbe_unit {
 	unsigned int align;
+	unsigned int granule;
 	unsigned int overrun;
 };
 
@@ -18,7 +20,7 @@ struct trbe_unit {
  * struct trbe_window - where the unit may write
  * @base: a page below @start whose contents do not matter
  * @start: the first byte
- * @limit: the page at which it stops
+ * @limit: where it stops
  * @watermark: after how many bytes it interrupts, without stopping
  */
 struct trbe_window {

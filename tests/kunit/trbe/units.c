@@ -258,6 +258,19 @@ static void going_offline_delivers_and_flags(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, rig->records, 2);
 }
 
+static void tracing_resumes_if_the_cpu_stays(struct kunit *test)
+{
+	struct trbe_cpu_policy policy = { .described = true };
+	struct rig *rig = test->priv;
+
+	rig_start(rig);
+	trbe_cpu_offline(&rig->cpu);
+	KUNIT_ASSERT_NULL(test, trbe_cpu_online(&rig->cpu, &policy));
+	rig_retry(rig);
+	rig_run(rig, 100);
+	rig_finish(rig, 1);
+}
+
 static void time_on_an_untraceable_cpu_is_a_gap(struct kunit *test)
 {
 	struct rig *rig = test->priv;
@@ -283,6 +296,7 @@ static struct kunit_case trbe_unit_cases[] = {
 	KUNIT_CASE(an_event_needs_a_free_cpu_and_a_buffer),
 	KUNIT_CASE(idle_loses_nothing),
 	KUNIT_CASE(going_offline_delivers_and_flags),
+	KUNIT_CASE(tracing_resumes_if_the_cpu_stays),
 	KUNIT_CASE(time_on_an_untraceable_cpu_is_a_gap),
 	{ }
 };
