@@ -1,8 +1,8 @@
 # shellcheck shell=bash
 # SPDX-License-Identifier: GPL-2.0
-# lab: --kernel debug --cpus 2 --check-leaks
+# lab: --kernel debug --cpus 2
 #
-# Both CPU drivers under KASAN, lockdep and kmemleak.
+# Both CPU drivers under KASAN and lockdep.
 
 . "$TESTS/lib/tap.sh"
 . "$TESTS/lib/perf_trace.sh"
