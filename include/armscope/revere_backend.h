@@ -6,6 +6,7 @@
 #include <linux/types.h>
 
 struct device;
+struct page;
 struct revere_backend;
 struct revere_function;
 
@@ -27,6 +28,11 @@ struct revere_dma {
  * struct revere_backend_ops - what differs between buses
  * @alloc: fill in a &struct revere_dma whose size is set
  * @free: undo that
+ * @map: optional; let the function reach these pages, at consecutive addresses.
+ *	Sets the address and cookie of a &struct revere_dma whose size is set
+ * @unmap: undo that
+ * @is_isolated: optional; whether the function reaches only what is mapped for
+ *	it alone, and loses it as soon as it is unmapped
  * @restore: optional; repair the function's place on the bus, ahead of a restart
  * @read: read a register, in any context
  * @write: write a register, in any context
@@ -37,6 +43,9 @@ struct revere_dma {
 struct revere_backend_ops {
 	int (*alloc)(struct revere_backend *backend, struct revere_dma *dma);
 	void (*free)(struct revere_backend *backend, struct revere_dma *dma);
+	int (*map)(struct revere_backend *backend, struct revere_dma *dma, struct page **pages);
+	void (*unmap)(struct revere_backend *backend, struct revere_dma *dma);
+	bool (*is_isolated)(struct revere_backend *backend);
 	void (*restore)(struct revere_backend *backend);
 	u64 (*read)(struct revere_backend *backend, u32 offset);
 	void (*write)(struct revere_backend *backend, u32 offset, u64 value);

@@ -12,7 +12,7 @@
 #include <linux/types.h>
 
 /* Rises when something is added. Nothing is ever taken away. */
-#define REVERE_API_VERSION		1
+#define REVERE_API_VERSION		2
 
 #define REVERE_NAME_SIZE		32
 #define REVERE_MAX_CHAIN		4
@@ -20,6 +20,7 @@
 #define REVERE_INFO_SIMULATED		(1U << 0)
 #define REVERE_INFO_TRACING		(1U << 1)
 #define REVERE_INFO_PROFILING		(1U << 2)
+#define REVERE_INFO_EXTERNAL_SINK	(1U << 3)
 
 /**
  * struct revere_info - what a function offers
@@ -47,7 +48,7 @@ struct revere_info {
 	__u64 reserved[3];
 };
 
-/* It can reach memory, or is unknown: using it takes CAP_SYS_RAWIO. */
+/* It can reach memory, or is unknown: it takes CAP_SYS_RAWIO or REVERE_SESSION_EXCLUSIVE. */
 #define REVERE_ACCELERATOR_PRIVILEGED	(1U << 0)
 
 /**
@@ -85,20 +86,49 @@ struct revere_ring_layout {
 
 #define REVERE_INDEX_FAILED		(~0ULL)
 
+#define REVERE_MAX_PRIORITY		15
+#define REVERE_MAX_CREDITS		255
+
 /**
- * struct revere_session_args - a path from the caller back to the caller
- * @flags: in: zero
+ * struct revere_qos - a session's claim on its function's share of the link
+ * @priority: up to REVERE_MAX_PRIORITY, which is served first
+ * @credits: messages of each hop, in every 256, that go ahead of any priority
+ *
+ * Raising either takes CAP_SYS_NICE.
+ */
+struct revere_qos {
+	__u32 priority;
+	__u32 credits;
+};
+
+/* A full RX ring loses its oldest message, instead of holding back the sender. */
+#define REVERE_SESSION_OVERWRITE	(1U << 0)
+/* The path ends at another session, which connects later with the key. */
+#define REVERE_SESSION_LISTEN		(1U << 1)
+/* The path ends at the listener that has the key, whose path then ends here. */
+#define REVERE_SESSION_CONNECT		(1U << 2)
+/* Be the only user of a VF that has an IOMMU group to itself. */
+#define REVERE_SESSION_EXCLUSIVE	(1U << 3)
+
+/**
+ * struct revere_session_args - a path from the caller, back to it or to a peer
+ * @flags: in: REVERE_SESSION_*
  * @message_size: in: bytes, a power of two
  * @slots: in: messages in each ring, a power of two
  * @chain_length: in: how many accelerators a message passes; 0 is a loopback
  * @chain: in: their indices, in order
- * @asn: out: the ASN of each of the @chain_length + 1 hops; never 0
+ * @asn: out: the ASN of each of the @chain_length + 1 hops; never 0, but
+ *	for a listener's last hop, which does not exist yet
  * @doorbell_size: out: bytes to map at each of the next two offsets
  * @doorbell_offset: out: file offset of the doorbell page
  * @shadow_offset: out: file offset of a page with the same layout, where the
  *	indices that the device advances are cheapest to read
  * @tx: out: the ring to send on
  * @rx: out: the ring to receive on
+ * @qos: in: its priority and credits
+ * @tx_threshold: in: POLLOUT needs room for this many; a power of two, or 0 for 1
+ * @rx_threshold: in: POLLIN needs this many messages; likewise
+ * @key: out for a listener, in to connect to it, otherwise zero; it works once
  * @reserved: zero
  */
 struct revere_session_args {
@@ -113,14 +143,109 @@ struct revere_session_args {
 	__u64 shadow_offset;
 	struct revere_ring_layout tx;
 	struct revere_ring_layout rx;
-	__u64 reserved[8];
+	struct revere_qos qos;
+	__u32 tx_threshold;
+	__u32 rx_threshold;
+	__u64 key;
+	__u64 reserved[5];
+};
+
+#define REVERE_MAX_THRESHOLD		(1U << 15)
+#define REVERE_MAX_BUFFER_SIZE		(1U << 30)
+
+/**
+ * struct revere_buffer_args - memory for the DMA agent to read and write
+ * @address: in: where the caller has it; any alignment, but whole pages are exposed
+ * @size: in: bytes, at most REVERE_MAX_BUFFER_SIZE
+ * @device_address: out: what to call it in requests
+ * @reserved: zero
+ */
+struct revere_buffer_args {
+	__u64 address;
+	__u64 size;
+	__u64 device_address;
+	__u64 reserved[3];
 };
 
 /**
+ * struct revere_hop_info - the counters of one ASN
+ * @asn: the ASN, or 0 if the hop does not exist now
+ * @reserved: zero
+ * @messages: that it has carried
+ * @bytes: in those
+ * @stalled_cycles: spent waiting for room at the receiver
+ * @link_cycles: spent holding the link
+ * @wait_cycles: spent waiting for the link or the rate limit
+ * @trace_stall_cycles: spent waiting for the trace's reader
+ *
+ * A cycle is a nanosecond. Counters run only while the function has a perf
+ * event, or an open file that has listed sessions: use their differences.
+ */
+struct revere_hop_info {
+	__u32 asn;
+	__u32 reserved;
+	__u64 messages;
+	__u64 bytes;
+	__u64 stalled_cycles;
+	__u64 link_cycles;
+	__u64 wait_cycles;
+	__u64 trace_stall_cycles;
+};
+
+/**
+ * struct revere_session_info - one of a function's sessions
+ * @session: in: the last result, or 0 to start; out: the next session's number
+ * @peer: the number of the session that its path ends at, or 0
+ * @pid: the process that opened it, in the caller's namespace, or 0
+ * @flags: REVERE_SESSION_*
+ * @message_size: in bytes
+ * @slots: in each ring
+ * @qos: its priority and credits
+ * @comm: the process's name; terminated
+ * @chain_length: how many accelerators a message passes
+ * @chain: their indices
+ * @padding: zero
+ * @hops: @chain_length + 1 of them
+ * @reserved: zero
+ */
+struct revere_session_info {
+	__u32 session;
+	__u32 peer;
+	__u32 pid;
+	__u32 flags;
+	__u32 message_size;
+	__u32 slots;
+	struct revere_qos qos;
+	char comm[REVERE_NAME_SIZE];
+	__u32 chain_length;
+	__u32 chain[REVERE_MAX_CHAIN];
+	__u32 padding;
+	struct revere_hop_info hops[REVERE_MAX_CHAIN + 1];
+	__u64 reserved[4];
+};
+
+enum revere_trace_mode {
+	REVERE_MODE_METADATA = 0,
+	REVERE_MODE_BODY = 1,
+	REVERE_MODE_EXTERNAL = 2,	/* without a sink, falls back to METADATA */
+	REVERE_MODE_OFF = 3,
+};
+
+/*
+ * A flight recorder: it never holds up traffic, and keeps the newest records.
+ * They appear in the ring on REVERE_IOC_TRACE_SNAPSHOT and when the trace ends.
+ */
+#define REVERE_TRACE_OVERWRITE		(1U << 0)
+
+/**
  * struct revere_trace_args - a trace of all of a function's sessions
- * @flags: in: zero
+ * @flags: in: REVERE_TRACE_OVERWRITE or zero
  * @ring_size: in: bytes, a power of two, or 0 for the default; out: the size
  * @ring_offset: out: where the ring starts
+ * @mode: in: &enum revere_trace_mode, for all sessions; out: the one in effect
+ * @body_size: in: the most bytes of a body to keep, now or after a change of
+ *	mode; 0 is all of it if @mode is REVERE_MODE_BODY, and otherwise rules
+ *	that mode out; out: the limit in effect
  * @reserved: zero
  *
  * Map @ring_offset + @ring_size bytes at offset 0. The mapping starts with a
@@ -130,7 +255,21 @@ struct revere_trace_args {
 	__u32 flags;
 	__u32 ring_size;
 	__u64 ring_offset;
-	__u64 reserved[6];
+	__u32 mode;
+	__u32 body_size;
+	__u64 reserved[5];
+};
+
+/**
+ * struct revere_mode_args - a change to a running trace
+ * @session: in: a session's number, or 0 for all, later ones included
+ * @mode: in: &enum revere_trace_mode; out: the one in effect
+ * @reserved: zero
+ */
+struct revere_mode_args {
+	__u32 session;
+	__u32 mode;
+	__u64 reserved[3];
 };
 
 #define REVERE_TRACE_MIN_RING_SIZE	(1U << 16)
@@ -204,6 +343,36 @@ struct revere_message_record {
 	struct revere_socket destination;
 };
 
+#define REVERE_MESSAGE_TRUNCATED	(1U << 0)
+
+/**
+ * struct revere_message_detail - a message record that is at least this large
+ * @message: REVERE_RECORD_MESSAGE; API version 1 had only this part
+ * @sequence: how many messages the ASN carried before this one
+ * @agent_ns: the time since the record of the message into the sending
+ *	accelerator, or 0 for a message from software; saturates
+ * @stall_ns: how long the ASN lacked room at its receiver since its last
+ *	message; saturates
+ * @body_size: how many bytes of the message follow this structure
+ * @origin_asn: the ASN by which this message, or its cause, left software
+ * @origin_sequence: the low half of its @sequence there
+ * @priority: the ASN's
+ * @flags: REVERE_MESSAGE_TRUNCATED if the body was cut short
+ * @reserved: zero
+ */
+struct revere_message_detail {
+	struct revere_message_record message;
+	__u64 sequence;
+	__u32 agent_ns;
+	__u32 stall_ns;
+	__u16 body_size;
+	__u16 origin_asn;
+	__u32 origin_sequence;
+	__u8 priority;
+	__u8 flags;
+	__u8 reserved[6];
+};
+
 /**
  * struct revere_lost_record - message records are missing here
  * @header: REVERE_RECORD_LOST
@@ -229,7 +398,8 @@ struct revere_lost_record {
  * @source: the name of the accelerator or process; terminated
  * @destination: likewise
  *
- * It precedes the ASN's first message, and is repeated after a loss.
+ * It precedes the ASN's first message, and is repeated after a loss. An ASN of a
+ * VF that the PF monitors is a session of its own, with pid 0 and "vfN" for a process.
  */
 struct revere_path_record {
 	struct revere_record header;
@@ -253,5 +423,16 @@ struct revere_path_record {
 #define REVERE_IOC_TRACE_START	_IOWR(REVERE_IOC_MAGIC, 0x44, struct revere_trace_args)
 /* Stops tracing. Read on until POLLHUP, for the records still on their way. */
 #define REVERE_IOC_TRACE_STOP	_IO(REVERE_IOC_MAGIC, 0x45)
+/* Takes effect between two messages, and loses none. */
+#define REVERE_IOC_TRACE_MODE	_IOWR(REVERE_IOC_MAGIC, 0x46, struct revere_mode_args)
+/* Moves a flight recorder's records to the ring, which must be empty. It records on. */
+#define REVERE_IOC_TRACE_SNAPSHOT _IO(REVERE_IOC_MAGIC, 0x47)
+/* Fails with ESRCH after the last session. */
+#define REVERE_IOC_SESSION_NEXT	_IOWR(REVERE_IOC_MAGIC, 0x48, struct revere_session_info)
+#define REVERE_IOC_SESSION_QOS	_IOW(REVERE_IOC_MAGIC, 0x49, struct revere_qos)
+/* The pages stay pinned until they are unregistered, or the session ends. */
+#define REVERE_IOC_BUFFER_REGISTER _IOWR(REVERE_IOC_MAGIC, 0x4a, struct revere_buffer_args)
+/* Takes a &revere_buffer_args.device_address. */
+#define REVERE_IOC_BUFFER_UNREGISTER _IOW(REVERE_IOC_MAGIC, 0x4b, __u64)
 
 #endif /* _UAPI_LINUX_REVERE_H */

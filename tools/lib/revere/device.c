@@ -42,7 +42,23 @@ const char *revere_strerror(int error)
 	case ERANGE:
 		return "the ring size is not a power of two within the limits";
 	case EPERM:
-		return "not permitted (DMA needs CAP_SYS_RAWIO, tracing CAP_PERFMON)";
+		return "not permitted (DMA needs CAP_SYS_RAWIO or an exclusive VF, tracing and listing CAP_PERFMON, priority CAP_SYS_NICE)";
+	case EUSERS:
+		return "an exclusive session cannot share its VF with another session or a trace";
+	case EXDEV:
+		return "not a VF with an IOMMU group of its own and strict invalidation";
+	case ECONNREFUSED:
+		return "no session on this device listens with that key and message size";
+	case EPIPE:
+		return "the peer has closed its session";
+	case ESRCH:
+		return "no such session";
+	case ENOBUFS:
+		return "the trace was started without room for message bodies";
+	case EDOM:
+		return "a priority, credit or threshold is out of range";
+	case EKEYREJECTED:
+		return "the priority or credits exceed what the PF allows this VF";
 	case ENOKEY:
 		return "the PF has not allowed this VF to trace";
 	case EBUSY:
@@ -170,4 +186,29 @@ int revere_get_accelerator(const char *device, unsigned int index,
 {
 	*accelerator = (struct revere_accelerator){ .index = index };
 	return query(device, REVERE_IOC_ACCELERATOR, accelerator);
+}
+
+/**
+ * revere_list_open() - prepare to list a device's sessions
+ * @device: its name or path, or NULL
+ *
+ * The counters run from the first revere_list_next() until the list is closed.
+ *
+ * Return: a descriptor for close(), or an error.
+ */
+int revere_list_open(const char *device)
+{
+	return revere_device_open(device);
+}
+
+/**
+ * revere_list_next() - get the next session and its counters
+ * @list: from revere_list_open()
+ * @info: the last result, or zeroed to start again
+ *
+ * Return: 0, -ESRCH after the last session, or another error.
+ */
+int revere_list_next(int list, struct revere_session_info *info)
+{
+	return revere_device_ioctl(list, REVERE_IOC_SESSION_NEXT, info);
 }

@@ -8,7 +8,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <armscope/base.h>
+#include <armscope/revere_impl.h>
 #include <librevere.h>
 
 #include "device.h"
@@ -88,6 +88,11 @@ static int start(struct revere_session *session, const struct revere_session_con
 	struct revere_session_args *args = &session->args;
 	int fd = revere_device_open(config->device);
 
+	args->flags = config->flags;
+	args->qos = config->qos;
+	args->tx_threshold = config->tx_threshold;
+	args->rx_threshold = config->rx_threshold;
+	args->key = config->key;
 	session->fd = fd;
 	if (fd < 0)
 		return fd;
@@ -165,7 +170,7 @@ int revere_session_fd(const struct revere_session *session)
  * @session: the session
  * @hop: 0 leaves the process, 1 leaves the first accelerator, and so on
  *
- * Return: the ASN, or 0 past the last hop.
+ * Return: the ASN, or 0 past the last hop and for a listener's last.
  */
 unsigned int revere_session_asn(const struct revere_session *session, unsigned int hop)
 {
@@ -183,7 +188,8 @@ int __revere_failure(struct revere_session *session)
  * @events: POLLIN, POLLOUT or both
  * @timeout_ms: the longest wait, or -1 for no limit
  *
- * Return: those of @events that hold, 0 after the timeout, or an error.
+ * Return: those of @events that hold, 0 after the timeout, or an error: -EPIPE
+ * once the peer has gone, after which what it sent can still be received.
  */
 int revere_session_wait(struct revere_session *session, int events, int timeout_ms)
 {
@@ -191,5 +197,77 @@ int revere_session_wait(struct revere_session *session, int events, int timeout_
 
 	if (poll(&pollfd, 1, timeout_ms) < 0)
 		return -errno;
-	return pollfd.revents & ~events ? __revere_failure(session) : pollfd.revents;
+	if (pollfd.revents & events || !pollfd.revents)
+		return pollfd.revents & events;
+	return __revere_failure(session);
+}
+
+/**
+ * revere_session_key() - get what a peer needs to connect to a listener
+ * @session: a session opened with REVERE_SESSION_LISTEN
+ *
+ * Return: a secret that lets one process connect, and gives it nothing else.
+ */
+__u64 revere_session_key(const struct revere_session *session)
+{
+	return session->args.key;
+}
+
+/**
+ * revere_session_set_qos() - change a session's priority and credits, while traffic flows
+ * @session: the session
+ * @qos: the new values
+ *
+ * Return: 0 or an error.
+ */
+int revere_session_set_qos(struct revere_session *session, struct revere_qos qos)
+{
+	return revere_device_ioctl(session->fd, REVERE_IOC_SESSION_QOS, &qos);
+}
+
+/**
+ * revere_rx_copy() - receive on a session with REVERE_SESSION_OVERWRITE, without waiting
+ * @session: the session
+ * @messages: room for @wanted messages
+ * @wanted: the most to copy
+ * @lost: increased by the number that were overwritten before the first one copied
+ *
+ * Such a ring cannot be read in place: the device may be rewriting any slot.
+ *
+ * Return: how many whole messages were copied, or an error.
+ */
+int revere_rx_copy(struct revere_session *session, void *messages, unsigned int wanted,
+		   __u64 *lost)
+{
+	struct __revere_ring *ring = &session->rx;
+	u64 written = __atomic_load_n(ring->device_index, __ATOMIC_RELAXED);
+	u64 first = revere_oldest_intact(ring->position, written, ring->mask + 1);
+	u64 count = written - first < wanted ? written - first : wanted, torn;
+
+	if (written == REVERE_INDEX_FAILED)
+		return __revere_failure(session);
+	if (!count)
+		return 0;
+
+	__revere_order_loads();
+	for (u64 n = 0; n < count; n++)
+		memcpy(messages + n * ring->message_size,
+		       __revere_slot(ring, (first + n - ring->position) & ring->mask),
+		       ring->message_size);
+	__revere_order_loads();
+
+	written = __atomic_load_n(ring->device_index, __ATOMIC_RELAXED);
+	if (written == REVERE_INDEX_FAILED)
+		return __revere_failure(session);
+	torn = revere_oldest_intact(first, written, ring->mask + 1) - first;
+	if (torn > count)
+		torn = count;
+	if (torn)
+		memmove(messages, messages + torn * ring->message_size,
+			(count - torn) * ring->message_size);
+
+	*lost += first + torn - ring->position;
+	ring->position = first;
+	__revere_advance(ring, count);
+	return count - torn;
 }

@@ -23,22 +23,25 @@ static size_t mapping_size(const struct revere_trace *trace)
 }
 
 /**
- * revere_trace_open() - start tracing all sessions of a device
- * @device: its name or path, or NULL
- * @ring_size: bytes, a power of two, or 0 for the default
+ * revere_trace_start() - start tracing all sessions of a device
+ * @config: what to trace
  * @trace: the result, for revere_trace_close()
  *
- * Return: 0 or an error.
+ * Return: the &enum revere_trace_mode in effect, which differs from the one
+ * asked for if the device has no external sink, or an error.
  */
-int revere_trace_open(const char *device, unsigned int ring_size, struct revere_trace **trace)
+int revere_trace_start(const struct revere_trace_config *config, struct revere_trace **trace)
 {
 	struct revere_trace *new = calloc(1, sizeof(*new));
 	int ret;
 
 	if (!new)
 		return -ENOMEM;
-	new->args.ring_size = ring_size;
-	new->fd = revere_device_open(device);
+	new->args.flags = config->flags;
+	new->args.ring_size = config->ring_size;
+	new->args.mode = config->mode;
+	new->args.body_size = config->body_size;
+	new->fd = revere_device_open(config->device);
 	ret = new->fd < 0 ? new->fd :
 			    revere_device_ioctl(new->fd, REVERE_IOC_TRACE_START, &new->args);
 	if (!ret)
@@ -48,7 +51,49 @@ int revere_trace_open(const char *device, unsigned int ring_size, struct revere_
 		return ret;
 	}
 	*trace = new;
-	return 0;
+	return new->args.mode;
+}
+
+/**
+ * revere_trace_open() - start tracing the metadata of all sessions of a device
+ * @device: its name or path, or NULL
+ * @ring_size: bytes, a power of two, or 0 for the default
+ * @trace: the result, for revere_trace_close()
+ *
+ * Return: 0 or an error.
+ */
+int revere_trace_open(const char *device, unsigned int ring_size, struct revere_trace **trace)
+{
+	struct revere_trace_config config = { .device = device, .ring_size = ring_size };
+
+	return revere_trace_start(&config, trace);
+}
+
+/**
+ * revere_trace_set_mode() - change what is traced, while traffic flows
+ * @trace: the trace
+ * @session: a session's number, or 0 for all, later ones included
+ * @mode: the new mode
+ *
+ * Return: the mode in effect, as revere_trace_start(), or an error.
+ */
+int revere_trace_set_mode(struct revere_trace *trace, unsigned int session,
+			  enum revere_trace_mode mode)
+{
+	struct revere_mode_args args = { .session = session, .mode = mode };
+
+	return revere_device_ioctl(trace->fd, REVERE_IOC_TRACE_MODE, &args) ?: (int)args.mode;
+}
+
+/**
+ * revere_trace_snapshot() - make a flight recorder's records readable, and record on
+ * @trace: the trace, with nothing left unread
+ *
+ * Return: 0 or an error.
+ */
+int revere_trace_snapshot(struct revere_trace *trace)
+{
+	return revere_device_ioctl(trace->fd, REVERE_IOC_TRACE_SNAPSHOT, NULL);
 }
 
 /**
