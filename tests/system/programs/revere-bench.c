@@ -157,7 +157,12 @@ static struct cost measure(struct workload load, struct revere_trace *trace)
 
 static struct cost run(struct workload load, struct revere_trace *trace)
 {
-	struct revere_session_config config = { "revere0", "inverter", load.size, SLOTS };
+	struct revere_session_config config = {
+		.device = "revere0",
+		.accelerators = "inverter",
+		.message_size = load.size,
+		.slots = SLOTS,
+	};
 	struct cost cost;
 
 	for (unsigned int i = 0; i < load.sessions; i++)

@@ -30,7 +30,12 @@ static const char *device;
 
 static int try_open(const char *accelerators, struct revere_session **session)
 {
-	struct revere_session_config config = { device, accelerators, SIZE, SLOTS };
+	struct revere_session_config config = {
+		.device = device,
+		.accelerators = accelerators,
+		.message_size = SIZE,
+		.slots = SLOTS,
+	};
 
 	return revere_session_open(&config, session);
 }
