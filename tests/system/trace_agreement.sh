@@ -27,7 +27,9 @@ record_with_both_drivers()
 		fi
 		record -e cs_etm//u known_count
 		cp perf.data "/mnt/$driver-known.data"
-		record -e cs_etm//u gzip --stdout numbers
+		# The vDSO, which newer C libraries call, reaches the host in the build-id cache.
+		perf --buildid-dir /mnt/binaries record --quiet --no-bpf-event -o perf.data \
+			-e cs_etm//u gzip --stdout numbers >/dev/null
 		cp perf.data "/mnt/$driver-gzip.data"
 		perf script -i perf.data --itrace=b -F ip,addr >branches
 		cp branches "/mnt/$driver-gzip.perf"
@@ -59,7 +61,7 @@ jumps_by_perf()
 
 jumps_by_armscope()
 {
-	armscope ranges "$RECORDINGS/$1-gzip.data" --symfs "$SYMFS" |
+	armscope ranges "$RECORDINGS/$1-gzip.data" --buildid-dir "$RECORDINGS/binaries" |
 		awk '{ print "start", $2; print "end", $3 }' | jumps
 }
 
