@@ -166,6 +166,14 @@ test_failed_write_is_an_error()
 	done
 }
 
+# A decode that stopped early cannot know its losses.
+test_failed_write_is_the_only_message()
+{
+	head -c 12000 "$SAMPLE/perf.data" >perf.data
+	assert_eq "$(status_of bash -c '"$@" >/dev/full' - armscope ranges perf.data --symfs "$SAMPLE")" 1
+	assert_eq "$(<err)" "armscope: cannot write the output: No space left on device"
+}
+
 test_snapshot_as_editors_save_it()
 {
 	make_snapshot

@@ -97,7 +97,6 @@ static int print_losses(const struct armscope_input *input)
 	const struct armscope_loss *losses = armscope_losses(input, &count);
 	int status = STATUS_OK;
 
-	fflush(stdout);
 	for (size_t i = 0; i < count; i++) {
 		print_loss(&losses[i]);
 		if (i + 1 == count || strcmp(losses[i].fix, losses[i + 1].fix))
@@ -130,7 +129,8 @@ int run_decoding_command(const struct decoding_command *command, void *context, 
 		return STATUS_FAILED;
 	}
 	command->run(context, input);
-	status = print_losses(input);
+	/* A decode that was cut short has met only some of the losses. */
+	status = flush_output() ? print_losses(input) : STATUS_FAILED;
 	armscope_close(input);
 	return status;
 }

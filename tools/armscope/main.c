@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The armscope command: picks a subcommand. */
-#include <errno.h>
 #include <stdio.h>
 
 #include <armscope/base.h>
 
 #include "commands.h"
+#include "text.h"
 
 static const struct command {
 	const char *name;
@@ -56,9 +56,5 @@ int main(int argc, char **argv)
 {
 	int status = run(argc, argv);
 
-	if (fflush(stdout) || ferror(stdout)) {
-		fprintf(stderr, "armscope: cannot write the output: %s\n", strerror(errno));
-		return STATUS_FAILED;
-	}
-	return status;
+	return flush_output() ? status : STATUS_FAILED;
 }

@@ -4,24 +4,34 @@
 
 #include "commands.h"
 #include "decoding.h"
+#include "text.h"
 #include "util/util.h"
 
 #define OUTPUT_SIZE	(64 * 1024)
 
 /* Text is copied in whole pieces, which is quicker than at its true length. */
 #define PIECE		16
+#define SHORT_PREFIX	4
 #define MAX_PIECES	3
+#define MAX_LINE	((1 + MAX_PIECES) * PIECE)
 
-/* Each distinct range is formatted once. */
+/* The room in the output is checked once for so many lines. */
+#define LINES_AT_ONCE	256
+
+/*
+ * Each distinct range is formatted once, into a slot of @width bytes. The last
+ * of those has the length of the text, or 0 for a range without instructions.
+ */
 struct printer {
-	char *texts;		/* @width bytes each */
-	u8 *lengths;		/* 0 for a range without instructions */
+	char *slots;
 	size_t width;
 	size_t count;
 	size_t capacity;
 	u32 generation;
+	char prefix[PIECE];	/* the source */
+	size_t prefix_length;
 	size_t used;
-	char output[OUTPUT_SIZE + (1 + MAX_PIECES) * PIECE];
+	char output[OUTPUT_SIZE + LINES_AT_ONCE * MAX_LINE];
 };
 
 static char *put_hex(char *out, u64 number, char separator)
@@ -39,47 +49,51 @@ static void format_new_ranges(struct printer *printer, const struct armscope_bat
 	printer->generation = batch->generation;
 	if (printer->capacity < batch->nr_ranges) {
 		printer->capacity = 4 * (size_t)batch->nr_ranges;
-		printer->texts = xrealloc(printer->texts, printer->capacity * MAX_PIECES * PIECE);
-		printer->lengths = xrealloc(printer->lengths, printer->capacity);
+		printer->slots = xrealloc(printer->slots, printer->capacity * MAX_PIECES * PIECE);
 	}
 
 	while (printer->count < batch->nr_ranges) {
 		const struct armscope_range *range = &batch->ranges[printer->count];
-		char *text = printer->texts + printer->count * printer->width;
-		size_t length = put_hex(put_hex(text, range->start, ' '), range->end, '\n') - text;
+		char *slot = printer->slots + printer->count++ * printer->width;
+		size_t length = put_hex(put_hex(slot, range->start, ' '), range->end, '\n') - slot;
 
-		printer->lengths[printer->count++] = range->instructions ? length : 0;
-		if (length > printer->width) {
+		if (length < printer->width) {
+			slot[printer->width - 1] = range->instructions ? length : 0;
+		} else {
 			printer->width += PIECE;
 			printer->count = 0;
 		}
 	}
 }
 
-static __always_inline bool print_steps(struct printer *printer, const struct armscope_batch *batch,
-					size_t width)
+/* With constant sizes, each copy is a single store or two. */
+static __always_inline void add_lines(struct printer *printer, const u32 *steps, size_t count,
+				      size_t prefix_size, size_t width)
 {
-	char *out = printer->output + printer->used, source[PIECE] = {};
-	size_t source_length = put_hex(source, batch->source, ' ') - source;
-	const u8 *lengths = printer->lengths;
-	const char *texts = printer->texts;
+	size_t prefix_length = printer->prefix_length;
+	char *out = printer->output + printer->used, prefix[PIECE];
+	const char *slots = printer->slots;
 
-	for (const u32 *step = batch->steps, *end = step + batch->nr_steps; step < end; step++) {
-		size_t index = armscope_step_index(*step), length = lengths[index];
+	memcpy(prefix, printer->prefix, prefix_size);
+#pragma GCC unroll 4
+	for (size_t i = 0; i < count; i++) {
+		const char *slot = slots + armscope_step_index(steps[i]) * width;
+		size_t length = (u8)slot[width - 1];
 
 		if (unlikely(!length))
 			continue;
-		memcpy(out, source, sizeof(source));
-		memcpy(out + source_length, texts + index * width, width);
-		out += source_length + length;
-		if (unlikely(out >= printer->output + OUTPUT_SIZE)) {
-			if (!fwrite(printer->output, out - printer->output, 1, stdout))
-				return false;
-			out = printer->output;
-		}
+		memcpy(out, prefix, prefix_size);
+		memcpy(out + prefix_length, slot, width);
+		out += prefix_length + length;
 	}
 	printer->used = out - printer->output;
-	return true;
+}
+
+static bool write_output(struct printer *printer)
+{
+	fwrite(printer->output, 1, printer->used, stdout);
+	printer->used = 0;
+	return flush_output();
 }
 
 static bool print_batch(void *context, const struct armscope_batch *batch)
@@ -87,11 +101,23 @@ static bool print_batch(void *context, const struct armscope_batch *batch)
 	struct printer *printer = context;
 
 	format_new_ranges(printer, batch);
-	if (printer->width == PIECE)
-		return print_steps(printer, batch, PIECE);
-	if (printer->width == 2 * PIECE)
-		return print_steps(printer, batch, 2 * PIECE);
-	return print_steps(printer, batch, MAX_PIECES * PIECE);
+	printer->prefix_length = put_hex(printer->prefix, batch->source, ' ') - printer->prefix;
+	for (size_t done = 0; done < batch->nr_steps; done += LINES_AT_ONCE) {
+		size_t count = min_u64(batch->nr_steps - done, LINES_AT_ONCE);
+		const u32 *steps = batch->steps + done;
+
+		if (printer->prefix_length <= SHORT_PREFIX && printer->width == PIECE)
+			add_lines(printer, steps, count, SHORT_PREFIX, PIECE);
+		else if (printer->prefix_length <= SHORT_PREFIX && printer->width == 2 * PIECE)
+			add_lines(printer, steps, count, SHORT_PREFIX, 2 * PIECE);
+		else if (printer->width == MAX_PIECES * PIECE)
+			add_lines(printer, steps, count, PIECE, MAX_PIECES * PIECE);
+		else
+			add_lines(printer, steps, count, PIECE, printer->width);
+		if (printer->used >= OUTPUT_SIZE && !write_output(printer))
+			return false;
+	}
+	return true;
 }
 
 static void print_ranges(void *context, struct armscope_input *input)
@@ -101,9 +127,8 @@ static void print_ranges(void *context, struct armscope_input *input)
 	/* The printer has a buffer of its own. */
 	setvbuf(stdout, NULL, _IONBF, 0);
 	armscope_decode(input, &(struct armscope_sink){ print_batch, .context = printer });
-	fwrite(printer->output, 1, printer->used, stdout);
-	free(printer->texts);
-	free(printer->lengths);
+	write_output(printer);
+	free(printer->slots);
 }
 
 int cmd_ranges(int argc, char **argv)

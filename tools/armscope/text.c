@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+
 #include "text.h"
 #include "util/util.h"
 
@@ -79,4 +81,19 @@ struct grouped group_digits(u64 number)
 		*out++ = digits[i];
 	}
 	return grouped;
+}
+
+/*
+ * Returns false if standard output has failed. Call it right after writing: the
+ * first such call reports the cause, which later work would take out of errno.
+ */
+bool flush_output(void)
+{
+	static bool failed;
+
+	if (!failed && (fflush(stdout) || ferror(stdout))) {
+		fprintf(stderr, "armscope: cannot write the output: %s\n", strerror(errno));
+		failed = true;
+	}
+	return !failed;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Names from a recording can hold any bytes. These calls keep them plain text. */
+/* Text output. Names from a recording can hold any bytes, and are kept plain text. */
 #ifndef ARMSCOPE_TEXT_H
 #define ARMSCOPE_TEXT_H
 
@@ -12,6 +12,7 @@ struct grouped {
 	char text[28];
 };
 
+bool flush_output(void);
 void print_text(FILE *out, const char *text);
 char *valid_utf8(const char *text);
 struct grouped group_digits(u64 number);
