@@ -2,44 +2,47 @@
 #include "blocks.h"
 #include "insn.h"
 
-#define FIRST_SLOTS	8192
 #define SLOTS_PER_BLOCK	2
+#define MAX_SLOTS	(4 * MAX_BLOCKS)
+#define NEIGHBORHOOD	128
 #define VIEWS_PER_SPACE	4
 
+/* Blocks that are close in the code get slots that are close, to spare cache misses. */
 static u32 block_hash(const struct blocks *blocks, u64 address, u16 tag, u32 length)
 {
-	return hash_index_hash(&blocks->index, address, (u64)length << 16 | tag);
+	return hash_index_hash(&blocks->index, address / NEIGHBORHOOD, (u64)length << 16 | tag) +
+	       address % NEIGHBORHOOD / 8;
 }
 
 static void grow_index(struct blocks *blocks)
 {
-	hash_index_reset(&blocks->index, 4 * (blocks->index.mask + 1));
-	for (u32 i = 1; i < blocks->count; i++)
-		hash_index_add(&blocks->index, block_hash(blocks, blocks->ranges[i].start,
-							  blocks->links[i].tag,
-							  blocks->links[i].length), i);
+	hash_index_reset(&blocks->index, blocks->links, 4 * (blocks->index.mask + 1));
+	for (u32 i = 1; i < blocks->count; i++) {
+		const struct block *block = &blocks->links[i];
+
+		hash_index_add(&blocks->index,
+			       block_hash(blocks, block->start, block->tag, block->length), i);
+	}
 }
 
 /* @large says that the trace is not tiny. */
 void blocks_init(struct blocks *blocks, bool large)
 {
+	struct tables *tables = &blocks->tables;
+
 	*blocks = (struct blocks){ .count = 1 };
-	blocks->ranges = table_map(MAX_BLOCKS * sizeof(*blocks->ranges), large);
-	blocks->links = table_map(MAX_BLOCKS * sizeof(*blocks->links), large);
-	blocks->hits = table_map(2 * MAX_BLOCKS * sizeof(*blocks->hits), large);
-	blocks->next = table_map(2 * MAX_BLOCKS * sizeof(*blocks->next), large);
-	blocks->index.slots = table_map(SLOTS_PER_BLOCK * MAX_BLOCKS * sizeof(u32), large);
-	hash_index_reset(&blocks->index, FIRST_SLOTS);
+	blocks->ranges = table_map(tables, 0, MAX_BLOCKS * sizeof(*blocks->ranges), large);
+	blocks->links = table_map(tables, MAX_SLOTS * sizeof(u32),
+				  MAX_BLOCKS * sizeof(*blocks->links), large);
+	blocks->hits = table_map(tables, 0, 2 * MAX_BLOCKS * sizeof(*blocks->hits), large);
+	blocks->next = table_map(tables, 0, 2 * MAX_BLOCKS * sizeof(*blocks->next), large);
+	hash_index_reset(&blocks->index, blocks->links, large ? 65536 : 4096);
 	blocks->ranges[0].ending = ARMSCOPE_END_GAP;
 }
 
 void blocks_free(struct blocks *blocks)
 {
-	table_unmap(blocks->ranges, MAX_BLOCKS * sizeof(*blocks->ranges));
-	table_unmap(blocks->links, MAX_BLOCKS * sizeof(*blocks->links));
-	table_unmap(blocks->hits, 2 * MAX_BLOCKS * sizeof(*blocks->hits));
-	table_unmap(blocks->next, 2 * MAX_BLOCKS * sizeof(*blocks->next));
-	table_unmap(blocks->index.slots, SLOTS_PER_BLOCK * MAX_BLOCKS * sizeof(u32));
+	tables_unmap(&blocks->tables);
 	free(blocks->tags);
 }
 
@@ -116,6 +119,27 @@ static void set_ending(struct armscope_range *range, struct block *block, const 
 		block->exit[1] = ((range->end + 3) & ~3ULL) | PC_UNKNOWN;
 }
 
+static noinline u32 add_block(struct blocks *blocks, const struct view *view,
+			      enum armscope_isa isa, u64 start, u32 length, u32 hash)
+{
+	u32 index = blocks->count++;
+	struct armscope_range *range = &blocks->ranges[index];
+	struct block *block = &blocks->links[index];
+	struct insn last;
+
+	*range = (struct armscope_range){ start, start, view->space, .isa = isa };
+	*block = (struct block){ .start = start, .length = length, .tag = view->tag, .isa = isa };
+	last = read_code(&blocks->window, view, range, block);
+	set_ending(range, block, &last);
+	if (block->exit[1] - blocks->window.start < blocks->window.size)
+		__builtin_prefetch(blocks->window.bytes + (block->exit[1] - blocks->window.start));
+
+	hash_index_add(&blocks->index, hash, index);
+	if (SLOTS_PER_BLOCK * blocks->count > blocks->index.mask)
+		grow_index(blocks);
+	return index;
+}
+
 /*
  * Returns the block at @pc. With a @length, it has the instructions that start
  * in that many bytes; without, those up to the first that has an atom. Either
@@ -127,29 +151,15 @@ u32 blocks_find(struct blocks *blocks, const struct view *view, u64 pc, u32 leng
 				pc & ADDRESS_T32 ? ARMSCOPE_T32 : ARMSCOPE_A32;
 	u64 start = view->aarch64 ? pc & ~3ULL : (u32)pc & ~ADDRESS_T32;
 	u32 hash = block_hash(blocks, start, view->tag, length), index;
-	struct armscope_range *range;
-	struct block *block;
-	struct insn last;
 
-	for (; (index = hash_index_get(&blocks->index, hash)); hash++)
-		if (blocks->ranges[index].start == start && blocks->ranges[index].isa == isa &&
-		    blocks->links[index].tag == view->tag && blocks->links[index].length == length)
+	for (; (index = hash_index_get(&blocks->index, hash)); hash++) {
+		const struct block *block = &blocks->links[index];
+
+		if (block->start == start && block->isa == isa && block->tag == view->tag &&
+		    block->length == length)
 			return index;
-
-	index = blocks->count++;
-	range = &blocks->ranges[index];
-	block = &blocks->links[index];
-	*range = (struct armscope_range){ start, start, view->space, .isa = isa };
-	*block = (struct block){ .length = length, .tag = view->tag };
-	last = read_code(&blocks->window, view, range, block);
-	set_ending(range, block, &last);
-	if (block->exit[1] - blocks->window.start < blocks->window.size)
-		__builtin_prefetch(blocks->window.bytes + (block->exit[1] - blocks->window.start));
-
-	hash_index_add(&blocks->index, hash, index);
-	if (SLOTS_PER_BLOCK * blocks->count > blocks->index.mask)
-		grow_index(blocks);
-	return index;
+	}
+	return add_block(blocks, view, isa, start, length, hash);
 }
 
 /* Follow @atoms, and store a step for each until the PC is lost. Returns how many. */
@@ -169,9 +179,7 @@ u32 blocks_follow(struct blocks *blocks, const struct view *view, struct cursor 
 					steps[count++] = STEP_ASTRAY;
 				break;
 			}
-			block = blocks_find(blocks, view, pc, 0);
-			if (from)
-				next[from] = block;
+			block = blocks_link(blocks, view, from, pc);
 		}
 		from = 2 * block + (atoms.bits & 1);
 		steps[count] = from;

@@ -39,8 +39,10 @@ struct view {
 
 struct block {
 	u64 exit[2];			/* the next PC, by whether the branch is taken */
-	u32 length;			/* as given to blocks_find() */
+	u64 start;			/* these four are what blocks_find() looks for */
+	u32 length;
 	u16 tag;
+	u8 isa;
 	bool spans_branch;		/* there is one before the last instruction */
 };
 
@@ -55,6 +57,7 @@ struct blocks {
 	size_t tags_size;
 	u32 nr_tags;
 	struct code_window window;
+	struct tables tables;
 };
 
 struct cursor {
@@ -77,6 +80,16 @@ static inline bool pc_is_known(u64 pc)
 static inline bool pc_is_awaited(u64 pc)
 {
 	return !pc_is_known(pc) && pc != PC_UNKNOWN;
+}
+
+/* Returns the block at @pc, and notes that the step @from, unless it is 0, leads there. */
+static inline u32 blocks_link(struct blocks *blocks, const struct view *view, u32 from, u64 pc)
+{
+	u32 block = blocks_find(blocks, view, pc, 0);
+
+	if (from)
+		blocks->next[from] = block;
+	return block;
 }
 
 /* Leave @block by one of its exits. Returns the step. */

@@ -15,7 +15,7 @@ static void push_return(struct flow *flow, u64 address)
 }
 
 /* An indirect call pushes its link only after its target had the chance to pop one. */
-static void jump(struct flow *flow, u64 pc)
+static inline void jump(struct flow *flow, u64 pc)
 {
 	flow->cursor = (struct cursor){ .pc = pc };
 	if (flow->awaited_call)
@@ -37,7 +37,7 @@ static void resolve_return(struct flow *flow)
 	}
 }
 
-static void track_calls(struct flow *flow, u32 step)
+static inline void track_calls(struct flow *flow, u32 step)
 {
 	const struct blocks *blocks = &flow->decoder->blocks;
 	u32 block = armscope_step_index(step);
@@ -53,14 +53,14 @@ static void track_calls(struct flow *flow, u32 step)
 		push_return(flow, blocks->links[block].exit[0]);
 }
 
-static void take_step(struct flow *flow, u32 step)
+static inline void take_step(struct flow *flow, u32 step)
 {
 	decoder_step(flow->decoder, step);
 	if (flow->config->return_stack)
 		track_calls(flow, step);
 }
 
-static void take_block(struct flow *flow, u32 block, bool taken)
+static inline void take_block(struct flow *flow, u32 block, bool taken)
 {
 	take_step(flow, blocks_leave(&flow->decoder->blocks, &flow->cursor, block, taken));
 }
@@ -91,18 +91,31 @@ static void lose_place(struct flow *flow)
 	forget_returns(flow);
 }
 
-static void follow_atoms(struct flow *flow, struct atoms atoms)
+/* Returns the block that the next atom ends, or 0 if there is none. */
+static u32 find_next_block(struct flow *flow)
 {
-	for (; atoms.count; atoms.count--, atoms.bits >>= 1) {
-		u32 step;
+	resolve_return(flow);
+	if (locate(flow) && pc_is_known(flow->cursor.pc))
+		return blocks_link(&flow->decoder->blocks, &flow->view, flow->cursor.from,
+				   flow->cursor.pc);
+	if (flow->located && pc_is_awaited(flow->cursor.pc))
+		decoder_step(flow->decoder, STEP_ASTRAY);
+	else
+		lose_place(flow);
+	return 0;
+}
 
-		resolve_return(flow);
-		if (locate(flow) &&
-		    blocks_follow(&flow->decoder->blocks, &flow->view, &flow->cursor,
-				  (struct atoms){ atoms.bits, 1 }, &step))
-			take_step(flow, step);
-		else
-			lose_place(flow);
+static inline void follow_atoms(struct flow *flow, struct atoms atoms)
+{
+	const u32 *next = flow->decoder->blocks.next;
+
+	for (; atoms.count; atoms.count--, atoms.bits >>= 1) {
+		u32 block = flow->located ? next[flow->cursor.from] : 0;
+
+		if (!block)
+			block = find_next_block(flow);
+		if (likely(block))
+			take_block(flow, block, atoms.bits & 1);
 	}
 }
 
@@ -316,4 +329,26 @@ void flow_execute(struct flow *flow, const struct packet *packet)
 	default:
 		break;
 	}
+}
+
+/*
+ * Execute the atoms and addresses from @at straight from their bytes, up to a
+ * packet of another kind or one at or past @limit. Returns that packet.
+ */
+const u8 *flow_follow(struct flow *flow, struct packet_parser *parser, const u8 *at,
+		      const u8 *limit)
+{
+	for (size_t size = 1; size && at < limit; at += size) {
+		if (packet_is_atoms(*at)) {
+			follow_atoms(flow, packet_atoms(*at));
+			size = 1;
+			continue;
+		}
+		size = packet_address_size(*at, at + 1);
+		if (size)
+			jump(flow, packet_take_address(&parser->history, *at, at + 1));
+		else
+			size = flow->query.lasting ? packet_skip_timing(parser, at) : 0;
+	}
+	return at;
 }

@@ -48,6 +48,8 @@ void flow_reset(struct flow *flow);
 void flow_revalidate(struct flow *flow);
 void flow_break(struct flow *flow);
 void flow_execute(struct flow *flow, const struct packet *packet);
+const u8 *flow_follow(struct flow *flow, struct packet_parser *parser, const u8 *at,
+		      const u8 *limit);
 
 /* May atoms and addresses go straight to @cursor and the path cache? */
 static inline bool flow_is_simple(const struct flow *flow)

@@ -49,37 +49,53 @@ static struct channel *select_id(struct demux *demux, u8 id)
 	return channel;
 }
 
-static void put_byte(struct channel *channel, u8 byte)
-{
-	if (channel->stream)
-		stream_room(channel->stream)[channel->size] = byte;
-	channel->size++;
-}
-
-static void split_frame(struct demux *demux, const u8 *frame)
-{
-	struct channel *channel = &demux->channels[demux->id];
-
-	for (unsigned int i = 0; i < FRAME_DATA; i += 2) {
-		bool flag = frame[FRAME_DATA] >> i / 2 & 1;
-		struct channel *odd = channel;
-
-		if (frame[i] & 1) {
-			channel = select_id(demux, frame[i] >> 1);
-			if (!flag)
-				odd = channel;
-		} else {
-			put_byte(channel, frame[i] | flag);
-		}
-		if (i + 1 < FRAME_DATA)
-			put_byte(odd, frame[i + 1]);
-	}
-}
-
 /* Move four flags to bit 0 of the even bytes. */
 static u64 spread_flags(u64 flags)
 {
 	return (flags * 0x0000200040008001) & EVEN_BIT_0;
+}
+
+/* Write a frame with the flags put back into its even bytes, and a 16th byte of no use. */
+static inline void restore_data(u8 *to, const u8 *frame)
+{
+	u64 low = htole64(load_le64(frame) | spread_flags(frame[FRAME_DATA] & 0xf));
+	u64 high = htole64(load_le64(frame + 8) | spread_flags(frame[FRAME_DATA] >> 4));
+
+	memcpy(to, &low, sizeof(low));
+	memcpy(to + sizeof(low), &high, sizeof(high));
+}
+
+/* Returns bit N set if byte N of these eight is a trace ID. */
+static unsigned int find_ids(const u8 *bytes)
+{
+	return (load_le64(bytes) & EVEN_BIT_0) * 0x0100040010004000 >> 56;
+}
+
+/* This copies a whole frame's worth, for which a stream's padding has room. */
+static void put_data(struct channel *channel, const u8 *data, size_t size)
+{
+	if (channel->stream)
+		memcpy(stream_room(channel->stream) + channel->size, data, FRAME_SIZE);
+	channel->size += size;
+}
+
+static void split_frame(struct demux *demux, const u8 *frame)
+{
+	unsigned int ids = find_ids(frame) | find_ids(frame + 8) << 8, done = 0;
+	struct channel *channel = &demux->channels[demux->id];
+	u8 data[2 * FRAME_SIZE] = {};
+
+	restore_data(data, frame);
+	for (; ids; ids &= ids - 1) {
+		unsigned int at = __builtin_ctz(ids);
+		bool delayed = frame[FRAME_DATA] >> at / 2 & (at + 1 < FRAME_DATA);
+
+		put_data(channel, data + done, at - done);
+		put_data(channel, data + at + 1, delayed);
+		channel = select_id(demux, frame[at] >> 1);
+		done = at + 1 + delayed;
+	}
+	put_data(channel, data + done, FRAME_DATA - done);
 }
 
 /* Take the frames that have only data, as most do. Returns the first that has not. */
@@ -89,16 +105,10 @@ static const u8 *copy_frames(struct channel *channel, const u8 *at, const u8 *en
 	size_t size = channel->size;
 
 	for (; end - at >= FRAME_SIZE; at += FRAME_SIZE, size += FRAME_DATA) {
-		u64 half[] = { load_le64(at), load_le64(at + 8) };
-
-		if ((half[0] | half[1]) & EVEN_BIT_0)
+		if ((load_le64(at) | load_le64(at + 8)) & EVEN_BIT_0)
 			break;
-		if (!out)
-			continue;
-		half[0] = htole64(half[0] | spread_flags(at[FRAME_DATA] & 0xf));
-		half[1] = htole64(half[1] | spread_flags(at[FRAME_DATA] >> 4));
-		memcpy(out + size, &half[0], 8);
-		memcpy(out + size + 8, &half[1], 8);
+		if (out)
+			restore_data(out + size, at);
 	}
 	channel->size = size;
 	return at;

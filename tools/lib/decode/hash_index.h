@@ -5,16 +5,17 @@
 
 #include "util/util.h"
 
+/* The slots end where the array starts, so that both begin on one huge page. */
 struct hash_index {
 	u32 *slots;
 	u32 mask;
 	u32 shift;
 };
 
-/* Empty the index, and use @size of its slots: a power of two. */
-static inline void hash_index_reset(struct hash_index *index, u32 size)
+/* Empty the index of @array, and give it @size slots: a power of two. */
+static inline void hash_index_reset(struct hash_index *index, void *array, u32 size)
 {
-	memset(index->slots, 0, (index->mask + 1) * sizeof(*index->slots));
+	index->slots = memset((u32 *)array - size, 0, size * sizeof(*index->slots));
 	index->mask = size - 1;
 	index->shift = 64 - __builtin_ctz(size);
 }

@@ -198,7 +198,7 @@ static const u8 *parse_address(struct packet_parser *parser, u8 form, const u8 *
 	if (!size)
 		return at;
 	packet->has_address = true;
-	packet->address = packet_address(&parser->history, form, at);
+	packet->address = packet_take_address(&parser->history, form, at);
 	return at + size - 1;
 }
 

@@ -100,11 +100,11 @@ struct packet_parser {
 struct address_form {
 	u64 from_history;
 	u64 from_payload;
-	u16 second_byte;
-	u8 scale;
-	u8 t32;
-	u8 history_entry;
-} __attribute__((aligned(32)));
+	u64 second_byte;
+	u64 scale;
+	u64 t32;
+	u64 history_entry;
+} __attribute__((aligned(64)));
 
 /* By the low 4 bits of a target address header, and the next byte's ETE_MORE bit. */
 extern const struct address_form address_forms[16][2];
@@ -114,6 +114,11 @@ extern const struct atoms atom_packets[256 - ETE_PKT_ATOM_F6];
 const char *unit_configure(struct unit_config *config, const struct unit_registers *registers);
 size_t packet_parse(struct packet_parser *parser, const u8 *bytes, struct packet *packet);
 size_t packet_skip_timing(struct packet_parser *parser, const u8 *bytes);
+
+static inline bool packet_is_atoms(u8 header)
+{
+	return header >= ETE_PKT_ATOM_F6;
+}
 
 static inline struct atoms packet_atoms(u8 header)
 {
@@ -134,14 +139,22 @@ static inline size_t packet_address_size(u8 header, const u8 *payload)
 	return address_packet_sizes[header][!!(*payload & ETE_MORE)];
 }
 
-/* Expand the payload of a target address packet, and enter it in the history. */
-static inline u64 packet_address(struct address_history *history, u8 header, const u8 *payload)
+/* Expand the payload of a target address packet. @recent has the newest address first. */
+static inline u64 packet_address(const u64 *recent, u8 header, const u8 *payload)
 {
 	const struct address_form *form = &address_forms[header & 0xf][!!(*payload & ETE_MORE)];
 	u64 bytes = load_le64(payload);
 	u64 low = ((bytes & 0x7f) << 1 | (bytes & form->second_byte)) * form->scale;
-	u64 address = (history->entry[form->history_entry] & form->from_history) |
-		      (bytes & form->from_payload) | low | form->t32;
+
+	return (recent[form->history_entry] & form->from_history) | (bytes & form->from_payload) |
+	       low | form->t32;
+}
+
+/* The same, but also enter the address in @history. */
+static inline u64 packet_take_address(struct address_history *history, u8 header,
+				      const u8 *payload)
+{
+	u64 address = packet_address(history->entry, header, payload);
 
 	history->entry[2] = history->entry[1];
 	history->entry[1] = history->entry[0];

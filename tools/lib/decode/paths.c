@@ -3,7 +3,6 @@
 
 /* Sparse, because every collision is a mispredicted branch in the inner loop. */
 #define SLOTS_PER_PATH	4
-#define FIRST_SLOTS	8192
 
 /* Near either limit the cache starts again. */
 #define MAX_PATHS	(512 * 1024)
@@ -13,17 +12,15 @@
 void paths_init(struct paths *paths, bool large)
 {
 	*paths = (struct paths){ .count = 1 };
-	paths->entries = table_map(MAX_PATHS * sizeof(*paths->entries), large);
-	paths->index.slots = table_map(SLOTS_PER_PATH * MAX_PATHS * sizeof(u32), large);
-	paths->steps = table_map(MAX_STEPS * sizeof(*paths->steps), large);
-	hash_index_reset(&paths->index, FIRST_SLOTS);
+	paths->entries = table_map(&paths->tables, SLOTS_PER_PATH * MAX_PATHS * sizeof(u32),
+				   MAX_PATHS * sizeof(*paths->entries), large);
+	paths->steps = table_map(&paths->tables, 0, MAX_STEPS * sizeof(*paths->steps), large);
+	hash_index_reset(&paths->index, paths->entries, large ? 131072 : 8192);
 }
 
 void paths_free(struct paths *paths)
 {
-	table_unmap(paths->entries, MAX_PATHS * sizeof(*paths->entries));
-	table_unmap(paths->index.slots, SLOTS_PER_PATH * MAX_PATHS * sizeof(u32));
-	table_unmap(paths->steps, MAX_STEPS * sizeof(*paths->steps));
+	tables_unmap(&paths->tables);
 }
 
 /* Hand the paths' hits on to their blocks. */
@@ -48,12 +45,12 @@ void paths_reserve(struct paths *paths, struct blocks *blocks, size_t packets)
 	paths_drain(paths, blocks);
 	paths->count = 1;
 	paths->nr_steps = 0;
-	hash_index_reset(&paths->index, paths->index.mask + 1);
+	hash_index_reset(&paths->index, paths->entries, paths->index.mask + 1);
 }
 
 static void grow_index(struct paths *paths)
 {
-	hash_index_reset(&paths->index, 4 * (paths->index.mask + 1));
+	hash_index_reset(&paths->index, paths->entries, 4 * (paths->index.mask + 1));
 	for (u32 i = 1; i < paths->count; i++) {
 		const struct path *path = &paths->entries[i];
 

@@ -34,6 +34,7 @@ struct paths {
 	struct hash_index index;
 	u32 *steps;
 	u32 nr_steps;
+	struct tables tables;
 };
 
 void paths_init(struct paths *paths, bool large);

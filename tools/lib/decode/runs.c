@@ -8,8 +8,8 @@
  */
 #include "runs.h"
 
-#define MAX_RUNS	255
 #define RING_SIZE	256
+#define MAX_ADDRESSES	(RING_SIZE - 2)
 
 /* A load at any bit of the map gives at least this many. */
 #define MAP_REACH	56
@@ -34,6 +34,7 @@ struct runs {
 	u32 count;
 	u32 nr_paths;
 	bool ends_with_atoms;
+	bool full;
 };
 
 /* Map the bytes that end a run. So does @limit, since packets after it may not be whole. */
@@ -44,11 +45,16 @@ void runs_prepare(struct decoder *decoder, const u8 *slice, size_t limit)
 	decoder->non_atoms[limit / 8] |= BIT(limit % 8);
 }
 
-static inline size_t end_of_run(const u8 *non_atoms, size_t at)
+static inline u64 map_from(const u8 *non_atoms, size_t at)
+{
+	return load_le64(non_atoms + at / 8) >> at % 8;
+}
+
+static size_t end_of_run(const u8 *non_atoms, size_t at)
 {
 	u64 bits;
 
-	while (unlikely(!(bits = load_le64(non_atoms + at / 8) >> at % 8)))
+	while (!(bits = map_from(non_atoms, at)))
 		at += MAP_REACH;
 	return at + __builtin_ctzll(bits);
 }
@@ -63,51 +69,56 @@ static inline void gather(u8 *to, const u8 *from, size_t size)
 	} while (unlikely(done < size));
 }
 
-static inline void add_run(struct run *ring, u32 *count, u32 *nr_paths, u64 pc, size_t start,
-			   size_t end)
+/* Give @run its atoms. Returns the place for the next run, which is the same if it has none. */
+static inline struct run *close_run(struct run *run, u64 *nr_paths, size_t start, size_t end)
 {
-	ring[*count] = (struct run){ pc, start | *nr_paths << 16 | (end - start - 1) << 32 };
-	*count += end != start;
-	*nr_paths += (end - start + PATH_PACKETS - 1) / PATH_PACKETS;
+	run->progress = start | *nr_paths << 16 | (end - start - 1) << 32;
+	*nr_paths += (u32)(end - start + PATH_PACKETS - 1) / PATH_PACKETS;
+	return run + (end != start);
 }
 
 /* Gathering the atoms rejoins runs that timestamps and cycle counts have cut. */
 static noinline size_t find_runs(struct runs *runs, struct flow *flow, struct packet_parser *parser,
 				 const u8 *slice, size_t at, size_t limit)
 {
-	struct address_history history = parser->history;
+	/* The history grows downwards, so that no entry has to move. */
+	u64 addresses[MAX_ADDRESSES + ETE_ADDRESS_HISTORY], *recent = addresses + MAX_ADDRESSES;
 	struct decoder *decoder = flow->decoder;
-	size_t start = 0, gathered = 0;
-	u32 count = 0, nr_paths = 0;
-	u64 pc = flow->cursor.pc;
+	size_t start = 0, gathered = 0, end = end_of_run(decoder->non_atoms, at);
+	struct run *run = runs->ring;
+	u64 nr_paths = 0;
 
-	while (at < limit) {
-		size_t end = end_of_run(decoder->non_atoms, at);
+	memcpy(recent, &parser->history, sizeof(parser->history));
+	run->pc = flow->cursor.pc;
+	for (;;) {
+		/* Loaded before the size is known, because each turn waits for @end. */
+		u64 ahead = map_from(decoder->non_atoms, end);
 		size_t size = packet_address_size(slice[end], slice + end + 1);
+		u64 pc = packet_address(recent, slice[end], slice + end + 1);
 
 		gather(decoder->atoms + gathered, slice + at, end - at);
 		gathered += end - at;
-		at = end + size;
-		if (unlikely(!size)) {
-			size = flow->query.lasting ? packet_skip_timing(parser, slice + at) : 0;
-			at += size;
-			if (size)
-				continue;
-			break;
+		if (likely(size)) {
+			*--recent = pc;
+			run = close_run(run, &nr_paths, start, gathered);
+			run->pc = pc;
+			start = gathered;
+		} else if (flow->query.lasting) {
+			size = packet_skip_timing(parser, slice + end);
 		}
-		add_run(runs->ring, &count, &nr_paths, pc, start, gathered);
-		start = gathered;
-		pc = packet_address(&history, slice[end], slice + end + 1);
-		if (count == MAX_RUNS)
+		at = end + size;
+		if (unlikely(!size || at >= limit || recent == addresses))
 			break;
+		ahead >>= size;
+		end = likely(ahead) ? at + __builtin_ctzll(ahead) :
+				      end_of_run(decoder->non_atoms, at);
 	}
-	add_run(runs->ring, &count, &nr_paths, pc, start, gathered);
-
-	runs->count = count;
+	flow->cursor = (struct cursor){ .pc = run->pc };
+	runs->count = close_run(run, &nr_paths, start, gathered) - runs->ring;
 	runs->nr_paths = nr_paths;
 	runs->ends_with_atoms = gathered != start;
-	parser->history = history;
-	flow->cursor = (struct cursor){ .pc = pc };
+	runs->full = recent == addresses;
+	memcpy(&parser->history, recent, sizeof(parser->history));
 	return at;
 }
 
@@ -189,6 +200,6 @@ size_t runs_follow(struct flow *flow, struct packet_parser *parser, const u8 *sl
 			copy_steps(decoder, runs.nr_paths);
 		if (runs.ends_with_atoms)
 			flow->cursor.pc = decoder->order[runs.nr_paths - 1]->next_pc;
-	} while (runs.count == MAX_RUNS);
+	} while (runs.full && at < limit);
 	return at;
 }

@@ -139,17 +139,35 @@ static const u8 *decode_packet(struct stream *stream, const u8 *at, const u8 *en
 	return at + 1;
 }
 
+/* With a return stack, a run's end depends on all the calls before it. */
+static bool uses_paths(const struct stream *stream)
+{
+	return !stream->config.max_speculation && !stream->config.return_stack;
+}
+
+/* Take the shortest way that there is through atoms and addresses. Returns where it ended. */
+static const u8 *decode_common(struct stream *stream, const u8 *at, const u8 *limit)
+{
+	const u8 *slice = stream->buffer;
+
+	if (stream->config.max_speculation || !flow_is_simple(&stream->flow))
+		return at;
+	if (!uses_paths(stream))
+		return flow_follow(&stream->flow, &stream->parser, at, limit);
+	return slice + runs_follow(&stream->flow, &stream->parser, slice, at - slice,
+				   limit - slice);
+}
+
 /* Decode the packets that start before the buffer's last @keep bytes. */
 static void decode_buffer(struct stream *stream, size_t keep)
 {
 	const u8 *at = stream->buffer, *end = at + stream->used, *limit = end - keep;
-	bool simple = !stream->config.max_speculation && !stream->config.return_stack;
 	struct decoder *decoder = stream->flow.decoder;
 
 	memset(stream_room(stream), 0, PACKET_REACH);
 	decoder_prepare(decoder, stream->source, stream->used);
 	flow_revalidate(&stream->flow);
-	if (simple)
+	if (uses_paths(stream))
 		runs_prepare(decoder, stream->buffer, limit - stream->buffer);
 
 	while (at < limit) {
@@ -157,10 +175,7 @@ static void decode_buffer(struct stream *stream, size_t keep)
 			at = find_async(stream, at, limit, end);
 			continue;
 		}
-		if (simple && flow_is_simple(&stream->flow))
-			at = stream->buffer + runs_follow(&stream->flow, &stream->parser,
-							  stream->buffer, at - stream->buffer,
-							  limit - stream->buffer);
+		at = decode_common(stream, at, limit);
 		if (at < limit)
 			at = decode_packet(stream, at, end);
 	}

@@ -56,28 +56,30 @@ size_t array_rank(const void *array, size_t count, size_t size, u64 key)
 }
 
 /*
- * Reserve zeroed memory for a table at its greatest size; only what is touched
- * costs anything. Ask for @huge pages if it is likely to reach some 100 KiB: one
- * of those is quicker to get than so many small ones.
+ * Reserve zeroed memory for a table at its greatest @size, and as much as
+ * @below under it for one that grows downwards; only what is touched costs
+ * anything. Ask for @huge pages if it is likely to reach some 100 KiB: one of
+ * those is quicker to get than so many small ones.
  */
-void *table_map(size_t size, bool huge)
+void *table_map(struct tables *tables, size_t below, size_t size, bool huge)
 {
-	u8 *area = mmap(NULL, size + HUGE_PAGE_SIZE, PROT_READ | PROT_WRITE,
+	size_t total = below + size + 3 * HUGE_PAGE_SIZE;
+	u8 *area = mmap(NULL, total, PROT_READ | PROT_WRITE,
 			MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-	size_t skipped = -(uintptr_t)area % HUGE_PAGE_SIZE;
 
 	if (area == MAP_FAILED)
-		xmalloc_failed(size);
-	munmap(area, skipped);
-	munmap(area + skipped + size, HUGE_PAGE_SIZE - skipped);
-	madvise(area + skipped, size, huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
-	return area + skipped;
+		xmalloc_failed(total);
+	*array_add(&tables->areas, &tables->count) = (struct iovec){ area, total };
+	madvise(area, total, huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+	area += below;
+	return area + -(uintptr_t)area % HUGE_PAGE_SIZE + (below ? HUGE_PAGE_SIZE / 4 : 0);
 }
 
-/* @size is as for table_map(): a multiple of 2 MiB. */
-void table_unmap(void *table, size_t size)
+void tables_unmap(struct tables *tables)
 {
-	munmap(table, size);
+	for (size_t i = 0; i < tables->count; i++)
+		munmap(tables->areas[i].iov_base, tables->areas[i].iov_len);
+	free(tables->areas);
 }
 
 /* Take over @item, which came from malloc(). */

@@ -5,6 +5,7 @@
 
 #include <endian.h>
 #include <stdlib.h>
+#include <sys/uio.h>
 
 #define HAVE_DECL_BASENAME 1
 #include <libiberty/libiberty.h>
@@ -64,8 +65,14 @@ void *array_add_bytes(void *array, size_t *count, size_t size);
 void array_sort(void *array, size_t count, size_t size, int (*compare)(const void *, const void *));
 size_t array_rank(const void *array, size_t count, size_t size, u64 key);
 
-void *table_map(size_t size, bool huge);
-void table_unmap(void *table, size_t size);
+/* Large tables that are all unmapped together. */
+struct tables {
+	struct iovec *areas;
+	size_t count;
+};
+
+void *table_map(struct tables *tables, size_t below, size_t size, bool huge);
+void tables_unmap(struct tables *tables);
 
 /* Zeroed allocations that are all freed together. */
 struct pool {
