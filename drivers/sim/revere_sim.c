@@ -27,6 +27,9 @@
 #define MIN_POLL_NS	(20 * NSEC_PER_USEC)
 #define MAX_POLL_NS	(2 * NSEC_PER_MSEC)
 
+/* Functions start at different addresses, so that one's are never valid in another by luck. */
+#define ADDRESS_SPACE_SIZE	BIT_ULL(40)
+
 /**
  * struct sim_function - a PF or VF
  * @backend: for the driver
@@ -189,7 +192,7 @@ static u64 *host_ami_page(struct revere_host *host, u16 function, u16 ami)
 	return backend_ami_page(&sim->functions[function].backend, ami);
 }
 
-static void backend_free(struct revere_backend *backend, struct revere_dma *dma)
+static void backend_unmap(struct revere_backend *backend, struct revere_dma *dma)
 {
 	struct sim_function *function = function_of(backend);
 
@@ -197,32 +200,49 @@ static void backend_free(struct revere_backend *backend, struct revere_dma *dma)
 		guard(spinlock_irqsave)(&function->sim->lock);
 		xa_erase(&function->pages, (dma->address + offset) >> PAGE_SHIFT);
 	}
-	vfree(dma->cpu);
-	dma->cpu = NULL;
 }
 
-static int map_page(struct sim_function *function, u64 address, void *page)
-{
-	return xa_insert_irq(&function->pages, address >> PAGE_SHIFT, page, GFP_KERNEL);
-}
-
-static int backend_alloc(struct revere_backend *backend, struct revere_dma *dma)
+/* Maps @pages, or if that is NULL, the memory at &revere_dma.cpu. */
+static int backend_map(struct revere_backend *backend, struct revere_dma *dma, struct page **pages)
 {
 	struct sim_function *function = function_of(backend);
 
-	dma->cpu = __vmalloc(dma->size, GFP_KERNEL_ACCOUNT | __GFP_ZERO);
-	if (!dma->cpu)
-		return -ENOMEM;
-
 	/* With a hole after each, an overrun faults too. */
 	dma->address = atomic64_fetch_add(dma->size + PAGE_SIZE, &function->next_address);
-	for (size_t offset = 0; offset < dma->size; offset += PAGE_SIZE) {
-		if (map_page(function, dma->address + offset, dma->cpu + offset)) {
-			backend_free(backend, dma);
+	for (size_t i = 0; i < PFN_UP(dma->size); i++) {
+		void *page = pages ? page_address(pages[i]) : dma->cpu + i * PAGE_SIZE;
+
+		if (xa_insert_irq(&function->pages, PFN_DOWN(dma->address) + i, page, GFP_KERNEL)) {
+			backend_unmap(backend, dma);
 			return -ENOMEM;
 		}
 	}
 	return 0;
+}
+
+static void backend_free(struct revere_backend *backend, struct revere_dma *dma)
+{
+	backend_unmap(backend, dma);
+	vfree(dma->cpu);
+	dma->cpu = NULL;
+}
+
+static int backend_alloc(struct revere_backend *backend, struct revere_dma *dma)
+{
+	int ret;
+
+	dma->cpu = __vmalloc(dma->size, GFP_KERNEL_ACCOUNT | __GFP_ZERO);
+	if (!dma->cpu)
+		return -ENOMEM;
+	ret = backend_map(backend, dma, NULL);
+	if (ret)
+		backend_free(backend, dma);
+	return ret;
+}
+
+static bool backend_is_isolated(struct revere_backend *backend)
+{
+	return true;
 }
 
 /* An access to an AMI's registers comes after the stores to its page, as on a bus. */
@@ -258,6 +278,9 @@ static void backend_write(struct revere_backend *backend, u32 offset, u64 value)
 static const struct revere_backend_ops backend_ops = {
 	.alloc = backend_alloc,
 	.free = backend_free,
+	.map = backend_map,
+	.unmap = backend_unmap,
+	.is_isolated = backend_is_isolated,
 	.read = backend_read,
 	.write = backend_write,
 	.ami_page = backend_ami_page,
@@ -322,7 +345,7 @@ static int add_function(struct revere_sim *sim, u16 number)
 	function->sim = sim;
 	function->number = number;
 	function->doorbells = doorbells;
-	atomic64_set(&function->next_address, PAGE_SIZE);
+	atomic64_set(&function->next_address, number * ADDRESS_SPACE_SIZE + PAGE_SIZE);
 	function->backend = (struct revere_backend){
 		.dev = &sim->pdev->dev,
 		.ops = &backend_ops,
