@@ -31,7 +31,7 @@ record_with_both_drivers()
 		perf --buildid-dir /mnt/binaries record --quiet --no-bpf-event -o perf.data \
 			-e cs_etm//u gzip --stdout numbers >/dev/null
 		cp perf.data "/mnt/$driver-gzip.data"
-		perf script -i perf.data --itrace=b -F ip,addr >branches
+		perf --buildid-dir /mnt/binaries script -i perf.data --itrace=b -F ip,addr >branches
 		cp branches "/mnt/$driver-gzip.perf"
 	done
 }
