@@ -107,13 +107,47 @@ test_missing_and_wrong_binaries_are_not_guessed()
 {
 	assert_eq "$(status_of armscope report "$SAMPLE/perf.data" --symfs .)" 0
 	assert_contains "$(<out)" "0 instructions"
-	assert_contains "$(<err)" "no code for /workload: the file was not found"
+	assert_contains "$(<err)" "no code for /workload: cannot use ./workload: No such file"
 	assert_contains "$(<err)" "--symfs"
 
 	$OBJCOPY --remove-section .note.gnu.build-id "$SAMPLE/workload" workload 2>/dev/null
 	assert_eq "$(report_json . '[.instructions, .complete, .losses[0].kind]')" \
 		'[0,false,"missing_code"]'
 	assert_contains "$(report_json . '.losses[0].what')" "build id is absent"
+}
+
+test_symfs_of_symbolic_links()
+{
+	local whole root
+
+	whole=$(report_json "$SAMPLE" '[.complete, .instructions]')
+	mkdir -p farm copy/opt/v1 climbing/opt loop
+	ln -s "$SAMPLE/workload" farm
+	# A copy of a root has links that hold only inside it.
+	cp "$SAMPLE/workload" copy/opt/v1/real
+	ln -s /opt/current/real copy/workload
+	ln -s ../opt/./v1 copy/opt/current
+	cp "$SAMPLE/workload" climbing/opt/real
+	ln -s ../../opt/real climbing/workload
+	for root in farm copy copy/ climbing; do
+		assert_eq "$(report_json "$root" '[.complete, .instructions]')" "$whole" "$root"
+	done
+
+	ln -s workload loop/workload
+	assert_contains "$(report_json loop '.losses[0].what')" "loop/workload: Too many levels"
+}
+
+test_debug_file_behind_a_link_inside_the_symfs()
+{
+	local id folder
+
+	id=$(aarch64-linux-gnu-readelf -n "$SAMPLE/workload" | sed -n 's/.*Build ID: //p')
+	folder=usr/lib/debug/.build-id/${id:0:2}
+	mkdir -p "$folder"
+	$OBJCOPY --strip-all "$SAMPLE/workload" workload
+	$OBJCOPY --only-keep-debug "$SAMPLE/workload" usr/lib/debug/workload.debug
+	ln -s /usr/lib/debug/workload.debug "$folder/${id:2}.debug"
+	assert_eq "$(report_json . '.functions[0].name')" '"collatz_steps"'
 }
 
 test_truncated_file_gives_a_part_and_status_3()

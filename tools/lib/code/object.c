@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
 #include <limits.h>
 #include <search.h>
 #include <stdarg.h>
@@ -96,6 +97,13 @@ static const char *check_file(const struct search *search)
 	return elf_file_has_code(file) ? NULL : "it has no code";
 }
 
+static void reject(struct search *search, const char *path, const char *problem)
+{
+	if (!search->rejection)
+		search->rejection = pool_printf(&search->object->set->pool, "cannot use %s: %s",
+						path, problem);
+}
+
 static __printf(2, 3) bool try_path(struct search *search, const char *format, ...)
 {
 	const char *problem;
@@ -113,9 +121,7 @@ static __printf(2, 3) bool try_path(struct search *search, const char *format, .
 	if (!problem)
 		return true;
 	elf_file_close(search->found);
-	if (!search->rejection)
-		search->rejection = pool_printf(&search->object->set->pool, "cannot use %s: %s",
-						path, problem);
+	reject(search, path, problem);
 	return false;
 }
 
@@ -147,26 +153,53 @@ static const char *root_of(const struct object *object)
 	return object->set->options.symfs ?: "";
 }
 
+/*
+ * A symfs is either a copy of a root, whose links hold only inside it, or is made
+ * of links to files on this machine.
+ */
+static bool try_in_root(struct search *search, const char *name)
+{
+	const char *root = root_of(search->object);
+	char *path = *root ? resolve_in_root(root, name) : NULL;
+	bool found = path && try_path(search, "%s", path);
+
+	free(path);
+	return found || try_path(search, "%s%s", root, name);
+}
+
+static bool try_debug_folder(struct search *search)
+{
+	struct build_id_text id = build_id_text(search->wanted);
+	char name[PATH_MAX];
+
+	sprintf(name, DEBUG_FOLDER "/.build-id/%.2s/%s.debug", id.hex, id.hex + 2);
+	return search->wanted->size && try_in_root(search, name);
+}
+
 static bool find_kernel(struct search *search)
 {
 	const char *given = search->object->set->options.vmlinux;
-	const char *root = root_of(search->object);
 
 	if (given)
 		return try_path(search, "%s", given);
-	return try_perf_caches(search, "/elf") ||
-	       try_build_id(search, root, DEBUG_FOLDER, ".debug") ||
-	       (search->wanted->size && try_path(search, "%s/vmlinux", root));
+	return try_perf_caches(search, "/elf") || try_debug_folder(search) ||
+	       (search->wanted->size && try_in_root(search, "/vmlinux"));
 }
 
 static bool find_binary(struct search *search)
 {
-	const char *name = search->object->name;
+	struct pool *pool = &search->object->set->pool;
+	const char *name = search->object->name, *path;
 
 	if (name[0] == '[')
 		return try_perf_caches(search, "/vdso");
-	return try_path(search, "%s%s", root_of(search->object), name) ||
-	       try_perf_caches(search, "/elf");
+	if (try_in_root(search, name) || try_perf_caches(search, "/elf"))
+		return true;
+
+	path = pool_printf(pool, "%s%s", root_of(search->object), name);
+	if (!search->rejection && access(path, F_OK))
+		reject(search, path, strerror(errno));
+	return false;
 }
 
 static void find_image(struct object *object)
@@ -182,6 +215,8 @@ static void find_image(struct object *object)
 		object->fix = "record its build id: leave out --no-buildid and --buildid-mmap";
 	else if (object->name[0] == '[')
 		object->fix = "give the traced machine's ~/.debug as --buildid-dir";
+	else if (object->set->options.symfs)
+		object->fix = "put the file as it ran under --symfs, or give --buildid-dir";
 	else
 		object->fix = "give a folder with the traced machine's files as --symfs";
 }
@@ -200,6 +235,6 @@ bool object_open_debug(struct object *object, struct elf_file *debug)
 {
 	struct search search = { object, &object->image.build_id, debug, .needs_symtab = true };
 
-	return try_build_id(&search, root_of(object), DEBUG_FOLDER, ".debug") ||
-	       try_perf_caches(&search, "/debug") || try_perf_caches(&search, "/elf");
+	return try_debug_folder(&search) || try_perf_caches(&search, "/debug") ||
+	       try_perf_caches(&search, "/elf");
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <sys/mman.h>
@@ -10,6 +11,7 @@
 #include "util.h"
 
 #define HUGE_PAGE_SIZE	(2U << 20)
+#define MAX_LINKS	40	/* as in the kernel */
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/asan_interface.h>
@@ -159,6 +161,41 @@ void file_unmap(struct file *file)
 		munmap((void *)file->data, file->size);
 	}
 	*file = (struct file){};
+}
+
+/*
+ * Follow the links in @name as if @root were "/". Returns a path to free(), or
+ * NULL for a loop. openat2() does the same, but only since Linux 5.6.
+ */
+char *resolve_in_root(const char *root, const char *name)
+{
+	char *path = xstrdup(root), *names = xstrdup(name), *rest = names, *part;
+	size_t root_length = strlen(root);
+	int links = 0;
+
+	while (links <= MAX_LINKS && (part = strtok_r(rest, "/", &rest))) {
+		char target[PATH_MAX];
+		ssize_t length;
+
+		if (!strcmp(part, "..") && path[root_length])
+			*strrchr(path, '/') = '\0';
+		if (!strcmp(part, "..") || !strcmp(part, "."))
+			continue;
+		path = reconcat(path, path, "/", part, NULL);
+		length = readlink(path, target, sizeof(target) - 1);
+		if (length < 0)
+			continue;
+		target[length] = '\0';
+		*(target[0] == '/' ? path + root_length : strrchr(path, '/')) = '\0';
+		names = reconcat(names, target, "/", rest, NULL);
+		rest = names;
+		links++;
+	}
+	free(names);
+	if (links <= MAX_LINKS)
+		return path;
+	free(path);
+	return NULL;
 }
 
 /* Returns false, for the caller to pass on. */

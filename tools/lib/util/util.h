@@ -92,6 +92,7 @@ struct file {
 
 const char *file_map(struct file *file, const char *path);
 void file_unmap(struct file *file);
+char *resolve_in_root(const char *root, const char *name);
 
 /* Do @size bytes at @offset lie within @total? */
 static inline bool within(u64 offset, u64 size, u64 total)
