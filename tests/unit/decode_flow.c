@@ -73,6 +73,49 @@ static void test_return_stack(void **state)
 	      "return_stack=1");
 }
 
+static void test_far_exception_does_not_count_the_code_between(void **state)
+{
+	struct bytes *code = program(), *trace = trace_from(0x1000);
+	struct decoded *decoded;
+
+	while (code->size < 0x40000)
+		PUT_CODE(code, NOP);
+	put_exception(trace, 0x31000);
+	/* Straight code may be as long as that. */
+	put_exception(trace, 0x41000 - 4);
+	put_address(trace, 0x2000);
+	put_exception(trace, 0x31000);
+	write_snapshot(&plain_unit, code, trace, false);
+	decoded = decode_path(".", NULL);
+	assert_string_equal(decoded->ranges, "1:31000-40ffc 2000-31000");
+	assert_losses(decoded, "code_mismatch=1");
+}
+
+static void test_blank_memory_is_not_taken_for_code(void **state)
+{
+	struct bytes *code = bytes_new(), *trace = trace_from(0x1000);
+	struct decoded *decoded;
+
+	while (code->size < 0x40000)
+		PUT_CODE(code, 0);
+	PUT_CODE(code, B(0));
+	put_atoms(trace, "E");
+	write_snapshot(&plain_unit, code, trace, false);
+	decoded = decode_path(".", NULL);
+	assert_int_equal(decoded->instructions, 0);
+	assert_losses(decoded, "missing_code=1");
+}
+
+static void test_atoms_without_a_context_are_a_loss(void **state)
+{
+	struct bytes *trace = bytes_new();
+
+	put_sync(trace);
+	put_address(trace, 0x1000);
+	put_atoms(trace, "NEE");
+	check(&plain_unit, trace, "", "no_context=1");
+}
+
 static void test_speculation(void **state)
 {
 	struct unit_registers registers = plain_unit;
@@ -312,6 +355,9 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		rig_test(test_branches_and_exception),
 		rig_test(test_return_stack),
+		rig_test(test_far_exception_does_not_count_the_code_between),
+		rig_test(test_blank_memory_is_not_taken_for_code),
+		rig_test(test_atoms_without_a_context_are_a_loss),
 		rig_test(test_speculation),
 		rig_test(test_q_and_source_address),
 		rig_test(test_gaps_are_counted_and_not_guessed_over),

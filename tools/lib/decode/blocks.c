@@ -80,6 +80,9 @@ static struct insn read_code(struct code_window *window, const struct view *view
 				break;
 			}
 		}
+		/* Blank memory has no branch to stop at. */
+		if (unlikely(done >= BLOCK_LONG) && left >= 4 && !load_le32(code))
+			return (struct insn){ .kind = ARMSCOPE_END_NO_CODE };
 		block->spans_branch |= last.kind != ARMSCOPE_END_PLAIN;
 		last.kind = ARMSCOPE_END_PLAIN;
 		if (insn_may_branch(isa, code)) {

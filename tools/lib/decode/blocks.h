@@ -23,6 +23,12 @@
 #define BLOCK_MAX_BYTES	(16U << 20)
 
 /*
+ * The trace decides where code is read, so with the wrong code each packet could
+ * cost that much time. Past this length, a run must at least be possible.
+ */
+#define BLOCK_LONG	(64U << 10)
+
+/*
  * A step is twice a block's index, plus 1 if its branch was taken. The first
  * block is a mark in the flow.
  */

@@ -70,8 +70,12 @@ static bool locate(struct flow *flow)
 {
 	if (flow->located)
 		return true;
-	if (!flow->has_context || !pc_is_known(flow->cursor.pc))
+	if (!pc_is_known(flow->cursor.pc))
 		return false;
+	if (!flow->has_context) {
+		losses_add(flow->decoder->losses, LOSS_NO_CONTEXT, 1);
+		return false;
+	}
 
 	flow->query.pc = flow->cursor.pc;
 	flow->query.diverted = flow->resumed && flow->cursor.pc != flow->user_return;
@@ -132,6 +136,13 @@ static u32 block_at_pc(struct flow *flow, u32 length)
 	return blocks_find(&flow->decoder->blocks, &flow->view, flow->cursor.pc, length);
 }
 
+static bool branch_comes_within(struct flow *flow, u64 distance)
+{
+	const struct armscope_range *range = &flow->decoder->blocks.ranges[block_at_pc(flow, 0)];
+
+	return range->ending != ARMSCOPE_END_NO_CODE && range->end - range->start <= distance;
+}
+
 /* No atom stands for the instructions between the last branch and an exception. */
 static void run_up_to(struct flow *flow, u64 address)
 {
@@ -141,7 +152,8 @@ static void run_up_to(struct flow *flow, u64 address)
 
 	if (!distance)
 		return;
-	if (distance > BLOCK_MAX_BYTES) {
+	if (distance > BLOCK_MAX_BYTES ||
+	    (distance > BLOCK_LONG && branch_comes_within(flow, distance))) {
 		decoder_step(flow->decoder, STEP_ASTRAY);
 		return;
 	}

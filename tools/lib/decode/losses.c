@@ -64,6 +64,11 @@ static const struct armscope_loss descriptions[NR_LOSS_KINDS] = {
 		.what = "trace before a sync point cannot be decoded",
 		.fix = "use a buffer large enough not to wrap",
 	},
+	[LOSS_NO_CONTEXT] = {
+		.kind = "no_context", .unit = "time",
+		.what = "code ran before the trace gave its instruction set and exception level",
+		.fix = "nothing, if the trace starts in the middle of a run",
+	},
 	[LOSS_UNMAPPED] = {
 		.kind = "unmapped_code", .unit = "time",
 		.what = "execution reached an address where the input has no code",
