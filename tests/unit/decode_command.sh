@@ -188,6 +188,8 @@ test_usage()
 	done
 	assert_contains "$(armscope --help)" ranges
 	assert_contains "$(armscope report --help)" --json
+	assert_contains "$(armscope help report)" --json
+	assert_fails "--symfs is empty" armscope report "$SAMPLE/perf.data" --symfs ""
 }
 
 test_failed_write_is_an_error()

@@ -39,11 +39,16 @@ static int parse_arguments(const struct decoding_command *command, void *context
 			   char **argv, struct armscope_options *options)
 {
 	struct option all[ARRAY_SIZE(input_options) + MAX_OWN_OPTIONS + 1] = {};
-	int option;
+	int option, index;
 
 	memcpy(all, input_options, sizeof(input_options));
 	memcpy(all + ARRAY_SIZE(input_options), command->options, sizeof(command->options));
-	while ((option = getopt_long(argc, argv, "h", all, NULL)) != -1) {
+	while ((option = getopt_long(argc, argv, "h", all, &index)) != -1) {
+		/* Such as from a shell variable that is not set. */
+		if (option != '?' && optarg && !*optarg) {
+			fprintf(stderr, "%s: --%s is empty\n", argv[0], all[index].name);
+			return usage_error(argv[0]);
+		}
 		switch (option) {
 		case 's':
 			options->symfs = optarg;

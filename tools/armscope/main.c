@@ -36,6 +36,10 @@ static int run(int argc, char **argv)
 		usage(stderr);
 		return STATUS_USAGE;
 	}
+	if (argc == 3 && !strcmp(argv[1], "help")) {
+		argv[1] = argv[2];
+		argv[2] = "--help";
+	}
 	if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") || !strcmp(argv[1], "help")) {
 		usage(stdout);
 		return STATUS_OK;
