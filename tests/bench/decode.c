@@ -18,9 +18,10 @@
 #include "input/snapshot.h"
 #include "lib/opencsd.h"
 
+/* The slower side needs its chances at a quiet moment too. */
 #define MIN_RUNS	3
 #define MAX_RUNS	40
-#define ENOUGH_SECONDS	1.0
+#define ENOUGH_SECONDS	4.0
 
 /* All that the sinks do is add these up. */
 struct totals {
