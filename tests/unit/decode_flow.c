@@ -73,6 +73,23 @@ static void test_return_stack(void **state)
 	      "return_stack=1");
 }
 
+/* The same return leads first to A64 code, and then to the same bytes as A32. */
+static void test_return_into_another_context(void **state)
+{
+	struct bytes *code = bytes_new(), *trace = trace_from(0x1000);
+	struct unit_registers registers = plain_unit;
+
+	registers.trcconfigr = ETE_TRCCONFIGR_RS;
+	PUT_CODE(code, BL(2), B(-1), RET, 0xe12fff1e /* bx lr */);
+	put_atoms(trace, "EEEE");
+	PUT(trace, ETE_PKT_CONTEXT, 0);
+	put_address(trace, 0x100c);
+	put_atoms(trace, "EE");
+	write_snapshot(&registers, code, trace, false);
+	assert_string_equal(decode_path(".", NULL)->ranges,
+			    "1:1000-1004 1008-100c 1004-1008 1000-1004 100c-1010 1004-1010");
+}
+
 static void test_far_exception_does_not_count_the_code_between(void **state)
 {
 	struct bytes *code = program(), *trace = trace_from(0x1000);
@@ -355,6 +372,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		rig_test(test_branches_and_exception),
 		rig_test(test_return_stack),
+		rig_test(test_return_into_another_context),
 		rig_test(test_far_exception_does_not_count_the_code_between),
 		rig_test(test_blank_memory_is_not_taken_for_code),
 		rig_test(test_atoms_without_a_context_are_a_loss),

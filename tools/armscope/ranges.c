@@ -7,7 +7,7 @@
 #include "text.h"
 #include "util/util.h"
 
-#define OUTPUT_SIZE	(64 * 1024)
+#define OUTPUT_SIZE	(128 * 1024)
 
 /* Text is copied in whole pieces, which is quicker than at its true length. */
 #define PIECE		16

@@ -4,33 +4,38 @@
 static void forget_returns(struct flow *flow)
 {
 	flow->return_depth = 0;
-	flow->awaited_call = 0;
+	flow->awaited_call.pc = 0;
 }
 
-static void push_return(struct flow *flow, u64 address)
+static void push_return(struct flow *flow, struct cursor link)
 {
-	flow->returns[++flow->return_top % RETURN_STACK_SIZE] = address;
+	flow->returns[++flow->return_top % RETURN_STACK_SIZE] = link;
 	if (flow->return_depth < RETURN_STACK_SIZE)
 		flow->return_depth++;
 }
 
 /* An indirect call pushes its link only after its target had the chance to pop one. */
+static inline void move_to(struct flow *flow, struct cursor target)
+{
+	flow->cursor = target;
+	if (flow->awaited_call.pc)
+		push_return(flow, flow->awaited_call);
+	flow->awaited_call.pc = 0;
+}
+
 static inline void jump(struct flow *flow, u64 pc)
 {
-	flow->cursor = (struct cursor){ .pc = pc };
-	if (flow->awaited_call)
-		push_return(flow, flow->awaited_call);
-	flow->awaited_call = 0;
+	move_to(flow, (struct cursor){ .pc = pc });
 }
 
 /* An indirect branch that gets no address went to the top of the return stack. */
-static void resolve_return(struct flow *flow)
+static inline void resolve_return(struct flow *flow)
 {
 	if (!pc_is_awaited(flow->cursor.pc) || !flow->config->return_stack)
 		return;
 	if (flow->return_depth) {
 		flow->return_depth--;
-		jump(flow, flow->returns[flow->return_top-- % RETURN_STACK_SIZE]);
+		move_to(flow, flow->returns[flow->return_top-- % RETURN_STACK_SIZE]);
 	} else {
 		losses_add(flow->decoder->losses, LOSS_RETURN_STACK, 1);
 		flow_break(flow);
@@ -41,16 +46,20 @@ static inline void track_calls(struct flow *flow, u32 step)
 {
 	const struct blocks *blocks = &flow->decoder->blocks;
 	u32 block = armscope_step_index(step);
+	struct cursor link;
 
 	/* Calls and returns may have passed unseen. */
-	if (flow->cursor.pc == PC_UNKNOWN)
+	if (unlikely(flow->cursor.pc == PC_UNKNOWN))
 		forget_returns(flow);
-	else if (!armscope_step_taken(step) || !blocks->ranges[block].call)
+	if (!(armscope_step_taken(step) & blocks->ranges[block].call))
 		return;
-	else if (pc_is_awaited(flow->cursor.pc))
-		flow->awaited_call = blocks->links[block].exit[0];
+
+	/* A return goes where the call would, if not taken, so it can use the same link. */
+	blocks_leave(blocks, &link, block, false);
+	if (pc_is_awaited(flow->cursor.pc))
+		flow->awaited_call = link;
 	else
-		push_return(flow, blocks->links[block].exit[0]);
+		push_return(flow, link);
 }
 
 static inline void take_step(struct flow *flow, u32 step)
@@ -65,11 +74,8 @@ static inline void take_block(struct flow *flow, u32 block, bool taken)
 	take_step(flow, blocks_leave(&flow->decoder->blocks, &flow->cursor, block, taken));
 }
 
-/* Call before using the view. Returns false if the place of execution is unknown. */
-static bool locate(struct flow *flow)
+static bool relocate(struct flow *flow)
 {
-	if (flow->located)
-		return true;
 	if (!pc_is_known(flow->cursor.pc))
 		return false;
 	if (!flow->has_context) {
@@ -89,6 +95,12 @@ static bool locate(struct flow *flow)
 	return true;
 }
 
+/* Call before using the view. Returns false if the place of execution is unknown. */
+static inline bool locate(struct flow *flow)
+{
+	return flow->located || relocate(flow);
+}
+
 static void lose_place(struct flow *flow)
 {
 	flow->cursor = (struct cursor){ .pc = PC_UNKNOWN };
@@ -98,10 +110,12 @@ static void lose_place(struct flow *flow)
 /* Returns the block that the next atom ends, or 0 if there is none. */
 static u32 find_next_block(struct flow *flow)
 {
+	struct blocks *blocks = &flow->decoder->blocks;
+
 	resolve_return(flow);
 	if (locate(flow) && pc_is_known(flow->cursor.pc))
-		return blocks_link(&flow->decoder->blocks, &flow->view, flow->cursor.from,
-				   flow->cursor.pc);
+		return blocks->next[flow->cursor.from] ?:
+		       blocks_link(blocks, &flow->view, flow->cursor.from, flow->cursor.pc);
 	if (flow->located && pc_is_awaited(flow->cursor.pc))
 		decoder_step(flow->decoder, STEP_ASTRAY);
 	else
@@ -285,6 +299,9 @@ void flow_reset(struct flow *flow)
 void flow_revalidate(struct flow *flow)
 {
 	flow->cursor.from = 0;
+	flow->awaited_call.from = 0;
+	for (size_t i = 0; i < RETURN_STACK_SIZE; i++)
+		flow->returns[i].from = 0;
 	if (flow->located)
 		blocks_tag(&flow->decoder->blocks, &flow->view);
 }

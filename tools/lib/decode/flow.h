@@ -38,10 +38,10 @@ struct flow {
 	u64 user_return;
 	bool q_pending;		/* until an address tells where it ended */
 	u32 q_count;
-	u64 returns[RETURN_STACK_SIZE];
+	struct cursor returns[RETURN_STACK_SIZE];
 	u32 return_top;
 	u32 return_depth;
-	u64 awaited_call;	/* the link of an indirect call whose target is awaited, or 0 */
+	struct cursor awaited_call;	/* the link of an indirect call; its PC is 0 if none */
 };
 
 void flow_reset(struct flow *flow);
