@@ -46,8 +46,8 @@ count()
 	awk -F ';' -v event="$2" '$3 == event { print $1 }' "$1"
 }
 
-# reported FILE PATTERN: "MESSAGES BYTES" of each row of a report that matches.
+# reported FILE PATTERN: "MESSAGES BYTES" of each row of a report's table that matches.
 reported()
 {
-	awk -v pattern="$2" '$0 ~ pattern { print $1, $2 }' "$1"
+	awk -v pattern="$2" '!NF { exit } $0 ~ pattern { print $1, $2 }' "$1"
 }

@@ -4,12 +4,14 @@
 #include <errno.h>
 #include <setjmp.h>
 #include <stdarg.h>
+#include <stdint.h>
 #include <stdlib.h>
 
 #include <cmocka.h>
 
-#include <messages/paths.h>
+#include <messages/bottleneck.h>
 #include <messages/writer.h>
+#include <util/util.h>
 
 struct recording {
 	FILE *file;
@@ -74,9 +76,11 @@ static struct result sum(char *bytes, size_t size)
 	struct result result = {};
 	int ret;
 
-	while ((ret = messages_read(reader, &block)) > 0)
-		assert_int_equal(messages_paths_add(&result.paths, &block), 0);
-	assert_int_equal(ret < 0, !!reader->error[0]);
+	result.paths.reader = reader;
+	do {
+		ret = messages_read(reader, &block);
+	} while (ret > 0 && !messages_paths_add(&result.paths, &block));
+	assert_int_equal(ret != 0, !!reader->error[0]);
 	memcpy(result.error, reader->error, sizeof(result.error));
 	result.device_error = reader->device_errors[1];
 	fclose(reader->file);
@@ -191,6 +195,8 @@ static void malformed_chunks_are_refused(void **state)
 		{ MESSAGES_CHUNK_RECORDS, 0, 32, { REVERE_RECORD_MESSAGE, 0, 0, 0 }, "record" },
 		{ MESSAGES_CHUNK_RECORDS, 0, 32, { REVERE_RECORD_MESSAGE, 16, 0, 0 }, "record" },
 		{ MESSAGES_CHUNK_RECORDS, 0, 32, { REVERE_RECORD_MESSAGE, 64, 0, 0 }, "record" },
+		{ MESSAGES_CHUNK_RECORDS, 0, 96, { REVERE_RECORD_MESSAGE, 96, 0, 0 }, "record" },
+		{ MESSAGES_CHUNK_CLOCK, 0, 8, {}, "malformed clock" },
 		{ MESSAGES_CHUNK_RECORDS, 0, 32, { REVERE_RECORD_PATH, 32, 0, 0 }, "record" },
 		{ MESSAGES_CHUNK_RECORDS, 0, 96, { REVERE_RECORD_PATH, 96, 0, 0 }, "record" },
 		{ MESSAGES_CHUNK_RECORDS, 2, 32, { REVERE_RECORD_PAD, 32, 0, 0 }, "unknown" },
@@ -251,6 +257,133 @@ static void memory_is_bounded_and_totals_stay_exact(void **state)
 	messages_paths_free(&result.paths);
 }
 
+static void too_many_asns_are_refused(void **state)
+{
+	struct recording recording;
+
+	begin(&recording);
+	for (u32 n = 0; n <= MESSAGES_MAX_ASNS; n++)
+		put_message(&recording, 0, n, n);
+	expect_error(finish(&recording), "different ASNs");
+}
+
+static void idle_sessions_take_no_room(void **state)
+{
+	struct recording recording;
+	struct result result;
+
+	begin(&recording);
+	for (u32 n = 0; n < 1000; n++)
+		put_path(&recording, 0, 1, n);
+	put_message(&recording, 0, 1, 0);
+	result = finish(&recording);
+
+	assert_int_equal(result.paths.count, 1);
+	assert_int_equal(result.paths.paths[0].description.session, 999);
+	messages_paths_free(&result.paths);
+}
+
+static int compare_values(const void *a, const void *b)
+{
+	return compare_u64(*(const u32 *)a, *(const u32 *)b);
+}
+
+static void histogram_agrees_with_sorting(void **state)
+{
+	static const unsigned int shares[] = { 1, 500, 900, 990, 999, 1000 };
+	static u32 values[2000];
+
+	srandom(1);
+	for (int round = 0; round < 100; round++) {
+		size_t count = 1 + random() % ARRAY_SIZE(values);
+		struct histogram histogram = {};
+		u64 octaves[33] = {};
+
+		for (size_t i = 0; i < count; i++) {
+			values[i] = random() % 8 ? random() * 2 : UINT32_MAX;
+			values[i] >>= random() % 32;
+			histogram_add(&histogram, values[i]);
+			octaves[63 - __builtin_clzll(2ULL * values[i] + 1)]++;
+		}
+		qsort(values, count, sizeof(*values), compare_values);
+
+		assert_int_equal(histogram_least(&histogram), values[0]);
+		assert_int_equal(histogram.most, values[count - 1]);
+		for (size_t i = 0; i < ARRAY_SIZE(shares); i++) {
+			u64 exact = values[(count * shares[i] - 1) / 1000];
+
+			assert_in_range(histogram_percentile(&histogram, shares[i]), exact,
+					exact + exact / 128);
+		}
+		for (unsigned int bits = 0; bits <= 32; bits++)
+			assert_int_equal(histogram_octave(&histogram, bits), octaves[bits]);
+	}
+}
+
+/* A session through two accelerators, with times in percent. */
+static void bottleneck_is_where_the_stalls_begin(void **state)
+{
+	static const struct {
+		u64 stalled[3], held[3];
+		unsigned int hops_seen;
+		int hop;
+		enum messages_cause cause;
+	} cases[] = {
+		{ { 5, 0, 0 }, { 0, 90, 90 }, 3, -1, 0 },
+		{ { 6, 0, 0 }, {}, 3, 0, MESSAGES_SLOW_ACCELERATOR },
+		{ { 95, 94, 0 }, { 0, 100, 100 }, 3, 1, MESSAGES_SLOW_ACCELERATOR },
+		{ { 95, 94, 93 }, { 0, 100, 100 }, 3, 2, MESSAGES_SLOW_PROCESS },
+		{ { 95, 10, 9 }, {}, 3, 0, MESSAGES_SLOW_ACCELERATOR },
+		{ { 0, 0, 40 }, {}, 3, 2, MESSAGES_SLOW_PROCESS },
+		{ { 95, 94, 93 }, {}, 2, 1, MESSAGES_SLOW_ONWARD },
+		{ {}, { 0, 20, 99 }, 3, 2, MESSAGES_BUSY_ACCELERATOR },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		struct messages_path hops[3];
+		struct messages_paths paths = { .paths = hops, .count = cases[i].hops_seen };
+		struct messages_bottlenecks found;
+
+		for (unsigned int hop = 0; hop < 3; hop++)
+			hops[hop] = (struct messages_path){
+				.messages = 1000,
+				.last_time = 100,
+				.stalled = cases[i].stalled[hop],
+				.held = cases[i].held[hop],
+				.described = true,
+				.description.flags = hop < 2 ? REVERE_PATH_TO_ACCELERATOR : 0,
+				.description.hop = hop,
+			};
+		found = messages_find_bottlenecks(&paths);
+
+		assert_int_equal(found.count, cases[i].hop >= 0);
+		if (found.count) {
+			assert_int_equal(found.worst[0].path - hops, cases[i].hop);
+			assert_int_equal(found.worst[0].cause, cases[i].cause);
+		}
+	}
+}
+
+static void longest_bottlenecks_come_first(void **state)
+{
+	struct messages_path sessions[8];
+	struct messages_paths paths = { .paths = sessions, .count = ARRAY_SIZE(sessions) };
+	struct messages_bottlenecks found;
+
+	for (unsigned int i = 0; i < paths.count; i++)
+		sessions[i] = (struct messages_path){
+			.last_time = 100,
+			.stalled = 10 + i * 3 % 8,
+			.described = true,
+			.description.session = i,
+		};
+	found = messages_find_bottlenecks(&paths);
+
+	assert_int_equal(found.count, 8);
+	for (unsigned int i = 0; i < MESSAGES_MAX_BOTTLENECKS; i++)
+		assert_int_equal(found.worst[i].nanoseconds, 17 - i);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -260,6 +393,11 @@ int main(void)
 		cmocka_unit_test(malformed_chunks_are_refused),
 		cmocka_unit_test(later_additions_are_skipped),
 		cmocka_unit_test(memory_is_bounded_and_totals_stay_exact),
+		cmocka_unit_test(too_many_asns_are_refused),
+		cmocka_unit_test(idle_sessions_take_no_room),
+		cmocka_unit_test(histogram_agrees_with_sorting),
+		cmocka_unit_test(bottleneck_is_where_the_stalls_begin),
+		cmocka_unit_test(longest_bottlenecks_come_first),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

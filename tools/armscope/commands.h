@@ -14,5 +14,6 @@ enum {
 int cmd_messages(int argc, char **argv);
 int cmd_ranges(int argc, char **argv);
 int cmd_report(int argc, char **argv);
+int cmd_revere(int argc, char **argv);
 
 #endif /* ARMSCOPE_COMMANDS_H */

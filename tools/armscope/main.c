@@ -15,6 +15,7 @@ static const struct command {
 	{ "report", cmd_report, "count the instructions in a trace, by object and function" },
 	{ "ranges", cmd_ranges, "list the instructions in a trace, in the order that they ran" },
 	{ "messages", cmd_messages, "record and show the messages of Revere accelerators" },
+	{ "revere", cmd_revere, "list Revere functions, accelerators and sessions, with rates" },
 	{}
 };
 

@@ -6,6 +6,7 @@
 #include <getopt.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <sys/signalfd.h>
 #include <sys/stat.h>
@@ -27,7 +28,7 @@ struct options {
 	const char *output;
 	const char *devices[MESSAGES_MAX_DEVICES];
 	unsigned int device_count;
-	unsigned int ring_size;
+	struct revere_trace_config trace;
 	char **command;
 };
 
@@ -36,21 +37,55 @@ struct workload {
 	pid_t pid;
 	int signals;
 	int status;
+	bool snapshot_wanted;
 };
 
 static bool parse_ring_size(const char *text, unsigned int *size)
 {
 	unsigned int least = REVERE_TRACE_MIN_RING_SIZE / 1024;
 	unsigned int most = REVERE_TRACE_MAX_RING_SIZE / 1024;
-	char *end;
-	unsigned long kib = strtoul(text, &end, 10);
+	u64 kib;
 
-	if (*end || kib < least || kib > most || kib & (kib - 1)) {
+	if (!parse_number(text, most, &kib) || kib < least || kib & (kib - 1)) {
 		warnx("--ring-size takes a power of two from %u to %u", least, most);
 		return false;
 	}
 	*size = kib * 1024;
 	return true;
+}
+
+static bool choose_mode(struct revere_trace_config *trace, enum revere_trace_mode mode)
+{
+	if (trace->mode != REVERE_MODE_METADATA && trace->mode != mode) {
+		warnx("--body and --external exclude each other");
+		return false;
+	}
+	trace->mode = mode;
+	return true;
+}
+
+static bool parse_trace_option(int option, struct revere_trace_config *trace)
+{
+	u64 size;
+
+	switch (option) {
+	case 'r':
+		return parse_ring_size(optarg, &trace->ring_size);
+	case 's':
+		if (!parse_number(optarg, UINT16_MAX, &size) || !size) {
+			warnx("--body-size takes a number of bytes from 1 to %u", UINT16_MAX);
+			return false;
+		}
+		trace->body_size = size;
+		return choose_mode(trace, REVERE_MODE_BODY);
+	case 'b':
+		return choose_mode(trace, REVERE_MODE_BODY);
+	case 'e':
+		return choose_mode(trace, REVERE_MODE_EXTERNAL);
+	default:
+		trace->flags |= REVERE_TRACE_OVERWRITE;
+		return true;
+	}
 }
 
 /* Returns an exit status, or -1 to go on. */
@@ -60,6 +95,10 @@ static int parse_options(int argc, char **argv, struct options *options)
 		{ "output", required_argument, NULL, 'o' },
 		{ "device", required_argument, NULL, 'd' },
 		{ "ring-size", required_argument, NULL, 'r' },
+		{ "body", no_argument, NULL, 'b' },
+		{ "body-size", required_argument, NULL, 's' },
+		{ "external", no_argument, NULL, 'e' },
+		{ "overwrite", no_argument, NULL, 'w' },
 		{ "help", no_argument, NULL, 'h' },
 		{}
 	};
@@ -77,12 +116,12 @@ static int parse_options(int argc, char **argv, struct options *options)
 			}
 			options->devices[options->device_count++] = optarg;
 			break;
-		case 'r':
-			if (!parse_ring_size(optarg, &options->ring_size))
-				return STATUS_USAGE;
-			break;
-		default:
+		case 'h':
+		case '?':
 			return messages_usage(option == 'h' ? STATUS_OK : STATUS_USAGE);
+		default:
+			if (!parse_trace_option(option, &options->trace))
+				return STATUS_USAGE;
 		}
 	}
 	if (!strcmp(options->output, "-")) {
@@ -93,15 +132,28 @@ static int parse_options(int argc, char **argv, struct options *options)
 	return -1;
 }
 
+static int add_device(struct messages_recorder *recorder, const struct options *options,
+		      const char *name)
+{
+	struct revere_trace_config config = options->trace;
+	int ret;
+
+	config.device = name;
+	ret = messages_recorder_add(recorder, &config);
+	if (ret < 0) {
+		warnx("cannot trace %s: %s", name, revere_strerror(ret));
+		return ret;
+	}
+	if (config.mode == REVERE_MODE_EXTERNAL && ret != REVERE_MODE_EXTERNAL)
+		warnx("%s has no external sink, so its records go to %s", name, options->output);
+	return 0;
+}
+
 static bool add_named_devices(struct messages_recorder *recorder, const struct options *options)
 {
 	for (unsigned int i = 0; i < options->device_count; i++) {
-		int ret = messages_recorder_add(recorder, options->devices[i], options->ring_size);
-
-		if (ret) {
-			warnx("cannot trace %s: %s", options->devices[i], revere_strerror(ret));
+		if (add_device(recorder, options, options->devices[i]))
 			return false;
-		}
 	}
 	return true;
 }
@@ -115,10 +167,8 @@ static bool add_all_devices(struct messages_recorder *recorder, const struct opt
 		warnx("%s", revere_strerror(number));
 
 	for (; number >= 0; number = revere_next_device(number, name)) {
-		int ret = messages_recorder_add(recorder, name, options->ring_size);
+		int ret = add_device(recorder, options, name);
 
-		if (ret)
-			warnx("cannot trace %s: %s", name, revere_strerror(ret));
 		/* VFs start out without permission, and should not keep the PF from it. */
 		if (ret && ret != -ENOKEY)
 			return false;
@@ -143,15 +193,20 @@ static int spawn(struct workload *workload, char **command, const sigset_t *mask
 	return error == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
 }
 
-static int start_workload(struct workload *workload, char **command)
+static int start_workload(struct workload *workload, const struct options *options)
 {
+	struct sigaction hangup;
 	sigset_t watched, original;
 
 	/* If our parent ignored it, the command's status would be thrown away. */
 	signal(SIGCHLD, SIG_DFL);
 	sigemptyset(&watched);
 	sigaddset(&watched, SIGCHLD);
-	sigaddset(&watched, SIGHUP);
+	/* A blocked signal arrives even if it is ignored, which would defeat nohup. */
+	if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler != SIG_IGN)
+		sigaddset(&watched, SIGHUP);
+	if (options->trace.flags & REVERE_TRACE_OVERWRITE)
+		sigaddset(&watched, SIGUSR2);
 	sigaddset(&watched, SIGINT);
 	sigaddset(&watched, SIGTERM);
 	workload->signals = signalfd(-1, &watched, SFD_CLOEXEC);
@@ -163,7 +218,7 @@ static int start_workload(struct workload *workload, char **command)
 	sigaddset(&watched, SIGPIPE);
 	sigaddset(&watched, SIGXFSZ);
 	sigprocmask(SIG_BLOCK, &watched, &original);
-	return command ? spawn(workload, command, &original) : STATUS_OK;
+	return options->command ? spawn(workload, options->command, &original) : STATUS_OK;
 }
 
 /* Waits for a signal, and returns whether the workload goes on. */
@@ -174,6 +229,9 @@ static bool handle_signal(struct workload *workload)
 
 	if (TEMP_FAILURE_RETRY(read(workload->signals, &info, sizeof(info))) < 0)
 		return false;
+	workload->snapshot_wanted = info.ssi_signo == SIGUSR2;
+	if (workload->snapshot_wanted)
+		return true;
 	if (!workload->pid)
 		return info.ssi_signo == SIGCHLD;
 
@@ -189,35 +247,50 @@ static bool handle_signal(struct workload *workload)
 	return false;
 }
 
+/* An earlier file may be readable by all, but the trace takes privilege to see. */
+static int reset_output(int fd)
+{
+	struct stat stat;
+
+	if (fstat(fd, &stat))
+		return -errno;
+	if (!S_ISREG(stat.st_mode))
+		return 0;
+	if (stat.st_mode & 0077 && fchmod(fd, stat.st_mode & 0700))
+		warn("cannot keep others from reading the recording");
+	return ftruncate(fd, 0) ? -errno : 0;
+}
+
 static int write_recording(struct messages_recorder *recorder, FILE *file,
 			   struct workload *workload)
 {
-	struct stat stat;
-	int ret;
+	int ret = reset_output(fileno(file)) ?: messages_recorder_begin(recorder, file);
 
-	if (fstat(fileno(file), &stat) || (S_ISREG(stat.st_mode) && ftruncate(fileno(file), 0)))
-		return -errno;
-
-	ret = messages_recorder_begin(recorder, file);
 	while (!ret) {
 		ret = messages_recorder_run(recorder, workload->signals);
 		if (!ret && !handle_signal(workload))
 			return messages_recorder_finish(recorder);
+		if (!ret && workload->snapshot_wanted)
+			ret = messages_recorder_snapshot(recorder);
 	}
 	return ret;
 }
 
-static int summarise(const struct messages_recorder *recorder, const char *output)
+static int summarise(const struct messages_recorder *recorder, const struct options *options)
 {
 	int status = STATUS_OK;
 
-	warnx("%llu messages written to %s", recorder->messages, output);
-	if (recorder->lost)
+	warnx("%llu messages written to %s", recorder->messages, options->output);
+	if (recorder->lost && options->trace.flags & REVERE_TRACE_OVERWRITE)
+		warnx("%llu older ones were overwritten", recorder->lost);
+	else if (recorder->lost)
 		warnx("%llu more were lost, as this process did not keep up", recorder->lost);
 
 	for (unsigned int i = 0; i < recorder->count; i++) {
 		const struct messages_source *source = &recorder->sources[i];
 
+		if (source->device.mode == REVERE_MODE_EXTERNAL)
+			warnx("the records of %s went to its external sink", source->device.name);
 		if (source->error) {
 			warnx("the trace of %s ended early: %s", source->device.name,
 			      revere_strerror(source->error));
@@ -250,7 +323,7 @@ static int record(struct messages_recorder *recorder, const struct options *opti
 		warn("%s", options->output);
 		return STATUS_FAILED;
 	}
-	ret = start_workload(&workload, options->command);
+	ret = start_workload(&workload, options);
 	if (ret) {
 		if (created)
 			unlink(options->output);
@@ -262,7 +335,7 @@ static int record(struct messages_recorder *recorder, const struct options *opti
 	if (fclose(file) && !ret)
 		ret = -errno;
 	if (!ret) {
-		ret = summarise(recorder, options->output);
+		ret = summarise(recorder, options);
 		return workload.status ?: ret;
 	}
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * The file that "armscope messages record" writes: a header, then chunks.
- * Everything is little-endian. See Documentation/revere.rst.
+ * Everything is little-endian. See Documentation/messages.rst.
  */
 #ifndef _MESSAGES_FORMAT_H
 #define _MESSAGES_FORMAT_H
@@ -16,6 +16,7 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "records are used in p
 #define MESSAGES_VERSION	1
 #define MESSAGES_MAX_PAYLOAD	(256 * 1024)
 #define MESSAGES_MAX_DEVICES	1024
+#define MESSAGES_CHECKSUM_MULTIPLIER 0x9e3779b97f4a7c15ULL
 
 struct messages_header {
 	char magic[8];
@@ -29,6 +30,7 @@ enum messages_chunk_type {
 	MESSAGES_CHUNK_RECORDS = 2,	/* whole records, as the driver gave them */
 	MESSAGES_CHUNK_END = 3,		/* empty; missing from a file that was cut short */
 	MESSAGES_CHUNK_FAILURE = 4,	/* struct messages_failure */
+	MESSAGES_CHUNK_CLOCK = 5,	/* struct messages_clock */
 };
 
 struct messages_chunk {
@@ -43,6 +45,9 @@ struct messages_device {
 	u64 iidr;
 	u32 flags;			/* REVERE_INFO_* */
 	u32 function;
+	/* Early files lack the rest, which then counts as zero. */
+	u32 mode;			/* enum revere_trace_mode */
+	u32 trace_flags;		/* REVERE_TRACE_OVERWRITE */
 };
 
 /* The device's trace ended before the recording did. */
@@ -51,6 +56,28 @@ struct messages_failure {
 	u32 reserved;
 };
 
-u64 messages_checksum(const struct messages_chunk *chunk, const void *payload);
+/* One moment on two clocks. It holds for all devices, until the next. */
+struct messages_clock {
+	u64 raw;			/* CLOCK_MONOTONIC_RAW, as in records */
+	u64 perf;			/* the default clock of perf record */
+};
+
+/* Each step is reversible, so damage within one word always changes the sum. */
+static inline u64 messages_checksum_start(const struct messages_chunk *chunk)
+{
+	return ~(chunk->type | (u64)chunk->device << 16 | (u64)chunk->size << 32);
+}
+
+static inline u64 messages_checksum_add(u64 sum, const void *words, size_t size)
+{
+#pragma GCC unroll 4
+	for (size_t offset = 0; offset < size; offset += sizeof(u64)) {
+		u64 word;
+
+		memcpy(&word, words + offset, sizeof(word));
+		sum = (sum << 7 | sum >> 57) + word * MESSAGES_CHECKSUM_MULTIPLIER;
+	}
+	return sum;
+}
 
 #endif /* _MESSAGES_FORMAT_H */

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "reader.h"
+#include "util/util.h"
 
 /**
  * messages_reader_new() - prepare to read a file
@@ -23,7 +24,15 @@ struct messages_reader *messages_reader_new(FILE *file)
 	return reader;
 }
 
-static __printf(2, 3) int fail(struct messages_reader *reader, const char *format, ...)
+/**
+ * messages_fail() - say why the file cannot be read further
+ * @reader: the reader
+ * @format: as for printf()
+ * @...: likewise
+ *
+ * Return: -1.
+ */
+int messages_fail(struct messages_reader *reader, const char *format, ...)
 {
 	va_list args;
 
@@ -41,11 +50,11 @@ static int read_exactly(struct messages_reader *reader, void *buffer, size_t siz
 	if (done == size)
 		return 0;
 	if (ferror(reader->file))
-		return fail(reader, "%s", strerror(errno));
+		return messages_fail(reader, "%s", strerror(errno));
 	if (!reader->offset)
-		return fail(reader, "the file is empty");
-	return fail(reader, "truncated at byte %llu: the end of the recording is missing",
-		    reader->offset);
+		return messages_fail(reader, "the file is empty");
+	return messages_fail(reader, "truncated at byte %llu: the end of the recording is missing",
+			     reader->offset);
 }
 
 static int read_header(struct messages_reader *reader)
@@ -55,12 +64,13 @@ static int read_header(struct messages_reader *reader)
 
 	if (memcmp(header.magic, MESSAGES_MAGIC,
 		   reader->offset < sizeof(header.magic) ? reader->offset : sizeof(header.magic)))
-		return fail(reader, "not a file from 'armscope messages record'");
+		return messages_fail(reader, "not a file from 'armscope messages record'");
 	if (ret)
 		return ret;
 	if (header.version != MESSAGES_VERSION)
-		return fail(reader, "the file has format version %u, and this armscope reads %u",
-			    header.version, MESSAGES_VERSION);
+		return messages_fail(reader,
+				     "the file has format version %u, and this armscope reads %u",
+				     header.version, MESSAGES_VERSION);
 	return 0;
 }
 
@@ -75,23 +85,43 @@ static bool valid_path(const struct revere_path_record *path)
 	       terminated(path->destination);
 }
 
-static bool valid_records(const void *payload, size_t size)
+static bool valid_message(const struct revere_message_detail *detail)
+{
+	size_t size = detail->message.header.size;
+
+	return size < sizeof(*detail) || detail->body_size <= size - sizeof(*detail);
+}
+
+static bool valid_record(const struct revere_record *record, size_t room)
 {
 	/* Message and loss records have the least size that any record has. */
 	_Static_assert(sizeof(struct revere_message_record) == REVERE_RECORD_ALIGN, "");
 	_Static_assert(sizeof(struct revere_lost_record) == REVERE_RECORD_ALIGN, "");
 
-	for (size_t offset = 0; offset < size;) {
-		const struct revere_record *record = payload + offset;
+	if (!record->size || record->size % REVERE_RECORD_ALIGN || record->size > room)
+		return false;
+	if (record->type == REVERE_RECORD_MESSAGE)
+		return valid_message((const void *)record);
+	return record->type != REVERE_RECORD_PATH || valid_path((const void *)record);
+}
 
-		if (!record->size || record->size % REVERE_RECORD_ALIGN ||
-		    record->size > size - offset)
-			return false;
-		if (record->type == REVERE_RECORD_PATH && !valid_path((const void *)record))
-			return false;
-		offset += record->size;
+/*
+ * Returns the checksum, and sets @valid to the size of the leading records that
+ * are well formed. Each step of the sum waits for the last, so the checks are free.
+ */
+static u64 scan(const struct messages_chunk *chunk, const void *payload, size_t *valid)
+{
+	u64 sum = messages_checksum_start(chunk);
+	size_t offset = 0;
+
+	while (offset < chunk->size && valid_record(payload + offset, chunk->size - offset)) {
+		size_t end = offset + ((const struct revere_record *)(payload + offset))->size;
+
+		for (; offset < end; offset += REVERE_RECORD_ALIGN)
+			sum = messages_checksum_add(sum, payload + offset, REVERE_RECORD_ALIGN);
 	}
-	return true;
+	*valid = offset;
+	return messages_checksum_add(sum, payload + offset, chunk->size - offset);
 }
 
 static bool add_device(struct messages_reader *reader, const struct messages_chunk *chunk)
@@ -99,9 +129,9 @@ static bool add_device(struct messages_reader *reader, const struct messages_chu
 	struct messages_device *device = &reader->devices[reader->device_count];
 
 	if (chunk->device != reader->device_count || chunk->device == MESSAGES_MAX_DEVICES ||
-	    chunk->size < sizeof(*device))
+	    chunk->size < offsetof(struct messages_device, mode))
 		return false;
-	memcpy(device, reader->payload, sizeof(*device));
+	memcpy(device, reader->payload, min_u64(chunk->size, sizeof(*device)));
 	if (!terminated(device->name))
 		return false;
 	reader->device_count++;
@@ -121,10 +151,29 @@ static bool add_failure(struct messages_reader *reader, const struct messages_ch
 	return true;
 }
 
+static bool add_clock(struct messages_reader *reader, const struct messages_chunk *chunk)
+{
+	if (chunk->size < sizeof(reader->clock))
+		return false;
+	memcpy(&reader->clock, reader->payload, sizeof(reader->clock));
+	return true;
+}
+
+static void move_to_perf_clock(struct messages_reader *reader, size_t size)
+{
+	for (size_t offset = 0; offset < size;) {
+		struct revere_record *record = (void *)reader->payload + offset;
+
+		record->time += reader->clock.perf - reader->clock.raw;
+		offset += record->size;
+	}
+}
+
 static int read_chunk(struct messages_reader *reader, struct messages_chunk *chunk)
 {
 	u64 start = reader->offset;
 	const char *fault = NULL;
+	size_t valid;
 
 	if (read_exactly(reader, chunk, sizeof(*chunk)))
 		return -1;
@@ -133,19 +182,23 @@ static int read_chunk(struct messages_reader *reader, struct messages_chunk *chu
 		fault = "an impossible size";
 	else if (read_exactly(reader, reader->payload, chunk->size))
 		return -1;
-	else if (chunk->checksum != messages_checksum(chunk, reader->payload))
+	else if (chunk->checksum != scan(chunk, reader->payload, &valid))
 		fault = "a wrong checksum";
 	else if (chunk->type == MESSAGES_CHUNK_DEVICE && !add_device(reader, chunk))
 		fault = "a malformed device";
 	else if (chunk->type == MESSAGES_CHUNK_FAILURE && !add_failure(reader, chunk))
 		fault = "a malformed failure";
+	else if (chunk->type == MESSAGES_CHUNK_CLOCK && !add_clock(reader, chunk))
+		fault = "a malformed clock";
 	else if (chunk->type == MESSAGES_CHUNK_RECORDS && chunk->device >= reader->device_count)
 		fault = "an unknown device";
-	else if (chunk->type == MESSAGES_CHUNK_RECORDS &&
-		 !valid_records(reader->payload, chunk->size))
+	else if (chunk->type == MESSAGES_CHUNK_RECORDS && valid != chunk->size)
 		fault = "a malformed record";
 
-	return fault ? fail(reader, "damaged: the chunk at byte %llu has %s", start, fault) : 0;
+	if (fault)
+		return messages_fail(reader, "damaged: the chunk at byte %llu has %s", start,
+				     fault);
+	return 0;
 }
 
 /**
@@ -170,10 +223,13 @@ int messages_read(struct messages_reader *reader, struct messages_block *block)
 			continue;
 		if (fgetc(reader->file) == EOF)
 			return 0;
-		return fail(reader, "damaged: more follows the end of the recording, at byte %llu",
-			    reader->offset);
+		return messages_fail(reader,
+				     "damaged: more follows the end of the recording, at byte %llu",
+				     reader->offset);
 	} while (chunk.type != MESSAGES_CHUNK_RECORDS);
 
+	if (reader->use_perf_clock)
+		move_to_perf_clock(reader, chunk.size);
 	block->device = chunk.device;
 	block->start = reader->payload;
 	block->end = block->start + chunk.size;

@@ -9,6 +9,8 @@
 /**
  * struct messages_reader - a file being read from start to end
  * @file: the file, which need not be seekable
+ * @use_perf_clock: give times on the clock of perf, where the file has @clock
+ * @clock: the latest comparison of the clocks, or zero
  * @offset: how much of it has been read
  * @device_count: how many devices it has declared so far
  * @devices: those devices
@@ -18,6 +20,8 @@
  */
 struct messages_reader {
 	FILE *file;
+	bool use_perf_clock;
+	struct messages_clock clock;
 	u64 offset;
 	unsigned int device_count;
 	struct messages_device devices[MESSAGES_MAX_DEVICES];
@@ -38,7 +42,33 @@ static inline const struct revere_record *messages_next(const struct revere_reco
 	return (const void *)record + record->size;
 }
 
+/* In nanoseconds. Records of older drivers lack these, and give zeros. */
+struct messages_timing {
+	bool known;
+	u32 latency;	/* in the accelerator that the message leaves */
+	u32 stall;	/* without room at the receiver, since the last message */
+};
+
+static inline struct messages_timing messages_timing(const struct revere_record *record)
+{
+	const struct revere_message_detail *detail = (const void *)record;
+
+	if (record->size < sizeof(*detail))
+		return (struct messages_timing){};
+	return (struct messages_timing){ true, detail->agent_ns, detail->stall_ns };
+}
+
+/* Returns as much of the message as was recorded, and sets @size. */
+static inline const void *messages_body(const struct revere_record *record, size_t *size)
+{
+	const struct revere_message_detail *detail = (const void *)record;
+
+	*size = record->size < sizeof(*detail) ? 0 : detail->body_size;
+	return *size ? detail + 1 : NULL;
+}
+
 struct messages_reader *messages_reader_new(FILE *file);
 int messages_read(struct messages_reader *reader, struct messages_block *block);
+int messages_fail(struct messages_reader *reader, const char *format, ...) __printf(2, 3);
 
 #endif /* _MESSAGES_READER_H */

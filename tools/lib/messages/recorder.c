@@ -5,22 +5,22 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include <librevere.h>
-
+#include "clock.h"
 #include "reader.h"
 #include "recorder.h"
 #include "writer.h"
 
+#define CLOCK_PERIOD	(10 * NSEC_PER_SEC)
+
 /**
  * messages_recorder_add() - start tracing a device
  * @recorder: the recorder, not yet begun
- * @device: its name or path
- * @ring_size: bytes, or 0 for the default
+ * @config: what to trace, with the device named
  *
- * Return: 0 or an error of librevere.
+ * Return: the mode in effect, or an error of librevere.
  */
-int messages_recorder_add(struct messages_recorder *recorder, const char *device,
-			  unsigned int ring_size)
+int messages_recorder_add(struct messages_recorder *recorder,
+			  const struct revere_trace_config *config)
 {
 	struct messages_source *source = &recorder->sources[recorder->count];
 	struct revere_info info;
@@ -28,17 +28,18 @@ int messages_recorder_add(struct messages_recorder *recorder, const char *device
 
 	if (recorder->count == MESSAGES_MAX_DEVICES)
 		return -EMFILE;
-	ret = revere_get_info(device, &info) ?:
-	      revere_trace_open(device, ring_size, &source->trace);
-	if (ret)
+	ret = revere_get_info(config->device, &info) ?: revere_trace_start(config, &source->trace);
+	if (ret < 0)
 		return ret;
 
-	snprintf(source->device.name, sizeof(source->device.name), "%s", basename(device));
+	snprintf(source->device.name, sizeof(source->device.name), "%s", basename(config->device));
 	source->device.iidr = info.iidr;
 	source->device.flags = info.flags;
 	source->device.function = info.function;
+	source->device.mode = ret;
+	source->device.trace_flags = config->flags;
 	recorder->count++;
-	return 0;
+	return ret;
 }
 
 /**
@@ -72,6 +73,20 @@ static void tally(struct messages_recorder *recorder, const struct messages_bloc
 	}
 }
 
+/* The clocks drift apart, so long recordings compare them again. Readers can do without. */
+static int write_clock(struct messages_recorder *recorder)
+{
+	struct messages_clock clock;
+	u64 now = messages_now();
+
+	if (recorder->clock_time && now - recorder->clock_time < CLOCK_PERIOD)
+		return 0;
+	recorder->clock_time = now;
+	if (messages_compare_clocks(&clock))
+		return 0;
+	return messages_write_chunk(recorder->file, MESSAGES_CHUNK_CLOCK, 0, &clock, sizeof(clock));
+}
+
 static void close_source(struct messages_source *source)
 {
 	revere_trace_close(source->trace);
@@ -102,7 +117,8 @@ static int serve(struct messages_recorder *recorder, unsigned int index, short e
 	if (!size)
 		return events & POLLHUP ? end_source(recorder, index) : 0;
 
-	ret = messages_write_chunk(recorder->file, MESSAGES_CHUNK_RECORDS, index, block.start,
+	ret = write_clock(recorder) ?:
+	      messages_write_chunk(recorder->file, MESSAGES_CHUNK_RECORDS, index, block.start,
 				   size);
 	if (ret)
 		return ret;
@@ -145,6 +161,31 @@ int messages_recorder_run(struct messages_recorder *recorder, int until_fd)
 			if (ret)
 				return ret;
 		}
+	}
+	return 0;
+}
+
+/**
+ * messages_recorder_snapshot() - have the flight recorders give up what they hold
+ * @recorder: the recorder, whose traces are all REVERE_TRACE_OVERWRITE
+ *
+ * Return: 0 or a negative errno value.
+ */
+int messages_recorder_snapshot(struct messages_recorder *recorder)
+{
+	for (unsigned int i = 0; i < recorder->count; i++) {
+		struct revere_trace *trace = recorder->sources[i].trace;
+		const void *records;
+
+		while (trace && revere_trace_peek(trace, MESSAGES_MAX_PAYLOAD, &records)) {
+			int ret = serve(recorder, i, POLLIN);
+
+			if (ret)
+				return ret;
+		}
+		/* With an empty ring, only a trace that has failed refuses, and it says why. */
+		if (trace)
+			revere_trace_snapshot(trace);
 	}
 	return 0;
 }

@@ -4,6 +4,8 @@
 
 #include <stdio.h>
 
+#include <librevere.h>
+
 #include "format.h"
 
 /**
@@ -23,6 +25,7 @@ struct messages_source {
  * @sources: the devices
  * @count: how many there are
  * @file: where the records go
+ * @clock_time: when the clocks were last compared, or 0
  * @messages: message records written
  * @lost: message records that the driver had to drop
  */
@@ -30,14 +33,16 @@ struct messages_recorder {
 	struct messages_source sources[MESSAGES_MAX_DEVICES];
 	unsigned int count;
 	FILE *file;
+	u64 clock_time;
 	u64 messages;
 	u64 lost;
 };
 
-int messages_recorder_add(struct messages_recorder *recorder, const char *device,
-			  unsigned int ring_size);
+int messages_recorder_add(struct messages_recorder *recorder,
+			  const struct revere_trace_config *config);
 int messages_recorder_begin(struct messages_recorder *recorder, FILE *file);
 int messages_recorder_run(struct messages_recorder *recorder, int until_fd);
+int messages_recorder_snapshot(struct messages_recorder *recorder);
 int messages_recorder_finish(struct messages_recorder *recorder);
 void messages_recorder_close(struct messages_recorder *recorder);
 

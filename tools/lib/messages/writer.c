@@ -33,7 +33,7 @@ int messages_write_chunk(FILE *file, enum messages_chunk_type type, unsigned int
 {
 	struct messages_chunk chunk = { .type = type, .device = device, .size = size };
 
-	chunk.checksum = messages_checksum(&chunk, payload);
+	chunk.checksum = messages_checksum_add(messages_checksum_start(&chunk), payload, size);
 	if (!fwrite(&chunk, sizeof(chunk), 1, file) ||
 	    (size && !fwrite(payload, size, 1, file)) || fflush(file))
 		return -errno;
