@@ -22,6 +22,9 @@ KERNEL_PACKAGES=(bc bison flex)
 # On this machine: for the tests and the benchmarks.
 TEST_PACKAGES=(git jq libcmocka-dev libopencsd-dev perl shellcheck sparse)
 
+# On this machine: to run the x86-64 guest.
+X86_PACKAGES=(qemu-system-x86)
+
 # In the guest, besides perf and the libraries.
 GUEST_PACKAGES=(bash busybox gzip jq kmod pciutils sqlite3 xz-utils)
 

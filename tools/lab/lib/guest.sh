@@ -44,7 +44,7 @@ build_modules()
 {
 	local target=(ARCH=arm64 CROSS_COMPILE=aarch64-linux-gnu-)
 
-	[[ $1 == x86 ]] && target=()
+	[[ $1 == x86* ]] && target=()
 	# Nothing in the guest reads a module's BTF, which takes seconds to make.
 	make -C "$ROOT" -j "$(nproc)" modules KDIR="$KERNEL/kdir" W=1 KCFLAGS=-Werror \
 		CONFIG_DEBUG_INFO_BTF_MODULES= MODULES="$LAB_BUILD/$1/modules" "${target[@]}" "${@:2}"
@@ -92,27 +92,33 @@ build_initramfs()
 	mv "$LAB_BUILD/$kernel"/initramfs{.new,}
 }
 
-# prepare_guest stock|debug: sets QEMU, KERNEL and INITRAMFS.
-prepare_guest()
+# update_initramfs NAME BASE DESCRIPTION COMMAND...: sets INITRAMFS, which COMMAND
+# makes anew if $KERNEL, BASE or the checkout has changed.
+update_initramfs()
 {
 	local folder=$LAB_BUILD/$1 inputs
 
-	need_packages "${LAB_PACKAGES[@]}"
-	prepare_kernel "$1"
-	prepare_debian_root
-	prepare_qemu
-
 	INITRAMFS=$folder/initramfs
 	inputs=$({
-		echo "$KERNEL $DEBIAN_ROOT"
+		echo "$KERNEL $2"
 		find "$ROOT"/{Kbuild,Makefile,drivers,include,tests,tools} -type f -printf '%p %s %T@\n'
 	} | sort | digest)
 	mkdir -p "$folder"
 	(
 		flock 9
 		[[ -e $INITRAMFS && $(cat "$folder/inputs" 2>/dev/null) == "$inputs" ]] && exit
-		step "building the modules and tools for the $1 kernel" "$folder/log" \
-			build_initramfs "$1"
+		step "$3" "$folder/log" "${@:4}"
 		echo "$inputs" >"$folder/inputs"
 	) 9>"$LAB_BUILD/.lock"
+}
+
+# prepare_guest stock|debug: sets QEMU, KERNEL and INITRAMFS.
+prepare_guest()
+{
+	need_packages "${LAB_PACKAGES[@]}"
+	prepare_kernel "$1"
+	prepare_debian_root
+	prepare_qemu
+	update_initramfs "$1" "$DEBIAN_ROOT" "building the modules and tools for the $1 kernel" \
+		build_initramfs "$1"
 }

@@ -62,7 +62,7 @@ build_debug_kernel()
 {
 	local make=("${KERNEL_MAKE[@]}" -C "$LINUX_SOURCE" O="$PWD/kdir")
 
-	once configure configure_debug_kernel
+	once configure configure_kernel "$LAB/kernel/debug.config"
 	"${make[@]}" Image modules
 	"${make[@]}" modules_install INSTALL_MOD_PATH="$PWD/root/usr" DEPMOD=true
 	rm -f root/usr/lib/modules/*/build
@@ -70,9 +70,20 @@ build_debug_kernel()
 	cp kdir/include/config/kernel.release release
 }
 
-configure_debug_kernel()
+build_tiny_x86_kernel()
 {
-	local wanted=$LAB/kernel/debug.config
+	local make=(make -j "$(nproc)" ARCH=x86_64 -C "$LINUX_SOURCE" O="$PWD/kdir")
+
+	once configure configure_kernel "$LAB/kernel/x86.config"
+	"${make[@]}" bzImage modules
+	cp kdir/arch/x86/boot/bzImage Image
+	cp kdir/include/config/kernel.release release
+}
+
+# configure_kernel FILE: tinyconfig and FILE, with the caller's $make.
+configure_kernel()
+{
+	local wanted=$1
 
 	"${make[@]}" tinyconfig
 	cat "$wanted" >>kdir/.config
@@ -92,7 +103,16 @@ prepare_linux_source()
 	LINUX_SOURCE=$folder/src
 }
 
-# prepare_kernel stock|debug|x86: sets KERNEL to its folder. x86 has headers only.
+# kernel_key CONFIG: what a kernel that we build depends on.
+kernel_key()
+{
+	{
+		echo "$LINUX_SOURCE"
+		grep CONFIG_ "$LAB/kernel/$1"
+	} | digest
+}
+
+# prepare_kernel stock|debug|x86|x86-tiny: sets KERNEL to its folder. x86 has headers only.
 prepare_kernel()
 {
 	case $1 in
@@ -106,15 +126,18 @@ prepare_kernel()
 	debug)
 		need_packages "${KERNEL_PACKAGES[@]}"
 		prepare_linux_source
-		KERNEL=$CACHE/debug-$({
-			echo "$LINUX_SOURCE"
-			grep CONFIG_ "$LAB/kernel/debug.config"
-		} | digest)
+		KERNEL=$CACHE/debug-$(kernel_key debug.config)
 		cached "$KERNEL" "building the debug kernel (about 10 minutes)" build_debug_kernel
 		;;
 	x86)
 		KERNEL=$CACHE/x86-$({ echo "$CODENAME"; declare -f unpack_headers; } | digest)
 		cached "$KERNEL" "fetching Debian's x86-64 kernel headers" fetch_x86_headers
+		;;
+	x86-tiny)
+		need_packages "${KERNEL_PACKAGES[@]}"
+		prepare_linux_source
+		KERNEL=$CACHE/x86-tiny-$(kernel_key x86.config)
+		cached "$KERNEL" "building a small x86-64 kernel (about 3 minutes)" build_tiny_x86_kernel
 		;;
 	esac
 }

@@ -19,3 +19,4 @@ unset MAKEFLAGS MAKELEVEL MFLAGS ARCH CROSS_COMPILE KDIR CC CFLAGS CPPFLAGS LDFL
 . "$LAB/lib/qemu.sh"
 . "$LAB/lib/kernel.sh"
 . "$LAB/lib/guest.sh"
+. "$LAB/lib/x86.sh"
