@@ -7,6 +7,7 @@
 #include "broker.h"
 #include "command.h"
 #include "grants.h"
+#include "policy.h"
 #include "service.h"
 
 #define VF_AMI_COUNT	((REVERE_VF_BAR_SIZE - REVERE_AMI_SW_PAGE0) / REVERE_AMI_SW_STRIDE)
@@ -40,6 +41,8 @@ int revere_broker_create(struct revere_function *fn, const struct revere_pf_prob
 		for (int i = 0; i < REVERE_QUOTA_HW_AMIS + fn->info.accelerators; i++)
 			tenant->quota[i] = function ? max(pool_size(fn, probe, i) / functions, 1) :
 						      U32_MAX;
+		tenant->settings[REVERE_SET_MAX_SESSION_PRIORITY] = REVERE_MAX_PRIORITY;
+		tenant->settings[REVERE_SET_MAX_SESSION_CREDITS] = REVERE_MAX_CREDITS;
 		INIT_LIST_HEAD(&tenant->amis);
 		INIT_LIST_HEAD(&tenant->asns);
 	}
@@ -56,30 +59,27 @@ void revere_broker_free(struct revere_broker *broker)
 	kfree(broker);
 }
 
-void revere_broker_apply_policy(struct revere_function *fn, const struct revere_tenant *tenant)
-{
-	revere_write(fn, REVERE_POLICY(tenant->function),
-		     tenant->may_trace ? REVERE_POLICY_MAY_TRACE : 0);
-	revere_flush_writes(fn);
-}
-
 static int enable_vf(struct revere_function *fn, u16 function)
 {
 	union revere_msg msg = revere_id_command(REVERE_PF_F_TRAP_CONFIGURE, function);
 
-	revere_broker_apply_policy(fn, &fn->broker->tenants[function]);
+	revere_policy_apply(fn, &fn->broker->tenants[function]);
 	msg.trap_configure.flags = REVERE_TRAP_ENABLE;
 	if (revere_call(fn, &msg) || revere_call_id(fn, REVERE_PF_F_ENABLE, function))
 		return revere_fail(fn, -EIO, "VF %u could not be enabled", function);
 	return 0;
 }
 
-/* Enables the VFs again, after a reset of the PF. */
+/* Restores the policies and enables the VFs again, after a reset of the PF. */
 int revere_broker_start(struct revere_function *fn)
 {
 	int ret = 0;
 
-	for (u16 function = 1; !ret && fn->broker && function <= fn->broker->vfs; function++)
+	if (!fn->broker)
+		return 0;
+
+	revere_policy_apply(fn, &fn->broker->tenants[REVERE_PF]);
+	for (u16 function = 1; !ret && function <= fn->broker->vfs; function++)
 		ret = enable_vf(fn, function);
 	return ret;
 }
@@ -148,6 +148,8 @@ void revere_broker_trapped(struct revere_function *fn, const union revere_msg *e
 	       REVERE_TRAP_PAYLOAD_BYTES);
 	if (!tenant || revere_grants_execute(fn, tenant, &msg))
 		revere_refuse(&msg, REVERE_TRAP_DENIED);
+	if (msg.header.status)
+		fn->stats[REVERE_STAT_REFUSED_REQUESTS]++;
 
 	answer.trap_resp.function = exception->trapped_cmd.function;
 	answer.trap_resp.response = msg.header;

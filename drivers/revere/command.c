@@ -23,12 +23,14 @@ static u32 rx_ams(enum revere_mgt_ring id)
 	return id - REVERE_MGT_RESPONSE + REVERE_AMS_RESPONSE;
 }
 
-int revere_ring_alloc(struct revere_function *fn, enum revere_mgt_ring id, u32 slots)
+int revere_ring_alloc(struct revere_function *fn, enum revere_mgt_ring id, u32 slots,
+		      u32 slot_size)
 {
 	struct revere_ring *ring = &fn->rings[id];
 
 	ring->slots = min(slots, fn->info.max_slots);
-	return revere_dma_alloc(fn, &ring->dma, ring->slots * REVERE_MGT_MSG_BYTES);
+	ring->slot_size = slot_size;
+	return revere_dma_alloc(fn, &ring->dma, ring->slots * slot_size);
 }
 
 void revere_ring_start(struct revere_function *fn, enum revere_mgt_ring id, u32 log2_threshold)
@@ -42,11 +44,17 @@ void revere_ring_start(struct revere_function *fn, enum revere_mgt_ring id, u32 
 	revere_write(fn, REVERE_MSK_BASE_PTR(id), ring->dma.address);
 }
 
+/* The device's index, not yet checked. */
+u64 revere_ring_written(struct revere_function *fn, enum revere_mgt_ring id)
+{
+	return revere_read(fn, REVERE_MGT_AMI + REVERE_RX_WRITE_INDEX(rx_ams(id)));
+}
+
 /* Returns how many messages may be read, or -EPROTO if the device's index is wild. */
 int revere_ring_pending(struct revere_function *fn, enum revere_mgt_ring id)
 {
 	struct revere_ring *ring = &fn->rings[id];
-	u64 write = revere_read(fn, REVERE_MGT_AMI + REVERE_RX_WRITE_INDEX(rx_ams(id)));
+	u64 write = revere_ring_written(fn, id);
 
 	return write - ring->index > ring->slots ? -EPROTO : write - ring->index;
 }
@@ -118,6 +126,8 @@ int revere_status_to_errno(struct revere_function *fn, const union revere_msg *r
 		return -EDQUOT;
 	if (status == REVERE_TRAP_DENIED)
 		return -EACCES;
+	if (status == REVERE_TRAP_OVER_CEILING)
+		return -EKEYREJECTED;
 
 	/* The driver lets the other side pick these ids, so none is left. */
 	if (((opcode == REVERE_PF_AMI_SW_MAP || opcode == REVERE_PF_AMI_HW_MAP) &&

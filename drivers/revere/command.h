@@ -18,13 +18,24 @@ static inline union revere_msg revere_command(u16 opcode)
 	return revere_id_command(opcode, 0);
 }
 
-static inline void *revere_ring_slot(const struct revere_ring *ring)
+static inline union revere_msg revere_tune_command(u32 asn, u8 prio, u8 credits, u16 monitor)
 {
-	return ring->dma.cpu + (ring->index & (ring->slots - 1)) * REVERE_MGT_MSG_BYTES;
+	struct revere_asn_tune tune = { { REVERE_PF_ASN_TUNE }, asn, prio, credits, monitor };
+	union revere_msg msg = {};
+
+	memcpy(&msg, &tune, sizeof(tune));
+	return msg;
 }
 
-int revere_ring_alloc(struct revere_function *fn, enum revere_mgt_ring id, u32 slots);
+static inline void *revere_ring_slot(const struct revere_ring *ring)
+{
+	return ring->dma.cpu + (ring->index & (ring->slots - 1)) * ring->slot_size;
+}
+
+int revere_ring_alloc(struct revere_function *fn, enum revere_mgt_ring id, u32 slots,
+		      u32 slot_size);
 void revere_ring_start(struct revere_function *fn, enum revere_mgt_ring id, u32 log2_threshold);
+u64 revere_ring_written(struct revere_function *fn, enum revere_mgt_ring id);
 int revere_ring_pending(struct revere_function *fn, enum revere_mgt_ring id);
 void revere_ring_release(struct revere_function *fn, enum revere_mgt_ring id);
 

@@ -1,14 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 /* /dev/revereN */
 
+#include <linux/capability.h>
 #include <linux/compat.h>
 #include <linux/mm.h>
 #include <linux/module.h>
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
+#include "buffer.h"
 #include "file.h"
 #include "irq.h"
+#include "pmu.h"
 #include "session.h"
 #include "trace.h"
 
@@ -16,9 +19,10 @@
  * struct revere_file - an open file
  * @fn: its function
  * @space: its own mappings, so that they can be revoked without those of others
- * @lock: lets only one of @session and @trace be set, once
+ * @lock: lets only one of @session and @trace be set, once; protects @lists
  * @session: its session, or NULL
  * @trace: its trace, or NULL
+ * @lists: it has listed sessions, and so keeps their counters running
  */
 struct revere_file {
 	struct revere_function *fn;
@@ -26,6 +30,7 @@ struct revere_file {
 	struct mutex lock;	/* see above */
 	struct revere_session *session;
 	struct revere_trace *trace;
+	bool lists;
 };
 
 static struct revere_session *session_of(struct revere_file *file)
@@ -65,6 +70,8 @@ static int revere_release(struct inode *inode, struct file *filp)
 		revere_session_close(file->session);
 	if (file->trace)
 		revere_trace_close(file->trace);
+	if (file->lists)
+		revere_pmu_keep_counting(file->fn, false);
 	filp->f_mapping = inode->i_mapping;
 	mutex_destroy(&file->lock);
 	kfree(file);
@@ -90,7 +97,8 @@ static int get_accelerator(struct revere_function *fn, struct revere_accelerator
 static int get_status(struct revere_file *file)
 {
 	if (session_of(file))
-		return READ_ONCE(file->session->error);
+		return READ_ONCE(file->session->error) ?:
+		       READ_ONCE(file->session->hung_up) ? -EPIPE : 0;
 	if (trace_of(file))
 		return revere_trace_status(file->trace);
 	return READ_ONCE(file->fn->error) == -ENODEV ? -ENODEV : 0;
@@ -134,6 +142,57 @@ static int start_trace(struct revere_file *file, void __user *user)
 	return copy_out(user, &args, sizeof(args));
 }
 
+static int next_session(struct revere_file *file, struct revere_session_info __user *user)
+{
+	struct revere_session_info info;
+
+	if (!perfmon_capable())
+		return -EPERM;
+	if (get_user(info.session, &user->session))
+		return -EFAULT;
+
+	scoped_guard(mutex, &file->lock) {
+		if (!file->lists)
+			revere_pmu_keep_counting(file->fn, true);
+		file->lists = true;
+	}
+	return revere_session_next(file->fn, &info) ?: copy_out(user, &info, sizeof(info));
+}
+
+static int set_qos(struct revere_session *session, void __user *user)
+{
+	struct revere_qos qos;
+
+	if (copy_from_user(&qos, user, sizeof(qos)))
+		return -EFAULT;
+	return revere_session_set_qos(session, qos);
+}
+
+static int register_buffer(struct revere_session *session, void __user *user)
+{
+	struct revere_buffer_args args;
+
+	if (copy_from_user(&args, user, sizeof(args)))
+		return -EFAULT;
+	return revere_buffer_register(session, &args) ?: copy_out(user, &args, sizeof(args));
+}
+
+static int unregister_buffer(struct revere_session *session, u64 __user *user)
+{
+	u64 address;
+
+	return get_user(address, user) ?: revere_buffer_unregister(session, address);
+}
+
+static int set_mode(struct revere_trace *trace, void __user *user)
+{
+	struct revere_mode_args args;
+
+	if (copy_from_user(&args, user, sizeof(args)))
+		return -EFAULT;
+	return revere_trace_set_mode(trace, &args) ?: copy_out(user, &args, sizeof(args));
+}
+
 static long revere_ioctl(struct file *filp, unsigned int command, unsigned long argument)
 {
 	struct revere_file *file = filp->private_data;
@@ -152,6 +211,18 @@ static long revere_ioctl(struct file *filp, unsigned int command, unsigned long 
 		return filp->f_mode & FMODE_WRITE ? start_trace(file, user) : -EBADF;
 	case REVERE_IOC_TRACE_STOP:
 		return trace_of(file) ? revere_trace_stop(file->trace) : -EINVAL;
+	case REVERE_IOC_TRACE_MODE:
+		return trace_of(file) ? set_mode(file->trace, user) : -EINVAL;
+	case REVERE_IOC_TRACE_SNAPSHOT:
+		return trace_of(file) ? revere_trace_snapshot(file->trace) : -EINVAL;
+	case REVERE_IOC_SESSION_NEXT:
+		return next_session(file, user);
+	case REVERE_IOC_SESSION_QOS:
+		return session_of(file) ? set_qos(file->session, user) : -EINVAL;
+	case REVERE_IOC_BUFFER_REGISTER:
+		return session_of(file) ? register_buffer(file->session, user) : -EINVAL;
+	case REVERE_IOC_BUFFER_UNREGISTER:
+		return session_of(file) ? unregister_buffer(file->session, user) : -EINVAL;
 	default:
 		return -ENOTTY;
 	}

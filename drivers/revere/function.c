@@ -14,7 +14,9 @@
 #include <linux/slab.h>
 
 #include "broker.h"
+#include "collector.h"
 #include "command.h"
+#include "debugfs.h"
 #include "file.h"
 #include "function.h"
 #include "irq.h"
@@ -23,6 +25,7 @@
 #include "session.h"
 #include "sysfs.h"
 #include "trace.h"
+#include "tracepoints.h"
 
 VISIBLE_IF_KUNIT bool revere_allow_unknown;
 EXPORT_SYMBOL_IF_KUNIT(revere_allow_unknown);
@@ -61,6 +64,8 @@ void revere_set_control(struct revere_function *fn, u64 bits, bool on)
 {
 	guard(spinlock)(&fn->control_lock);
 	fn->control = on ? fn->control | bits : fn->control & ~bits;
+	if (fn->held)
+		return;
 	revere_write(fn, REVERE_CR, fn->control);
 	revere_flush_writes(fn);
 }
@@ -71,16 +76,21 @@ static void reset(struct revere_function *fn)
 	revere_flush_writes(fn);
 }
 
-/* Frees nothing, so it is safe in the middle of any operation. */
-static void stop(struct revere_function *fn, int error)
+/* Cuts off all users and resets. Frees nothing, so it is safe in the middle of any operation. */
+void revere_stop(struct revere_function *fn, int error)
 {
 	lockdep_assert_held(&fn->lock);
 
 	fn->error = error;
+	if (fn->held)
+		return;
+
 	revere_sessions_revoke(fn, error);
 	revere_trace_abort(fn, error);
 	revere_set_control(fn, REVERE_CR_AMU_EN, false);
 	reset(fn);
+	if (fn->backend->ops->cut_off)
+		fn->backend->ops->cut_off(fn->backend);
 }
 
 static void release_users(struct revere_function *fn)
@@ -111,7 +121,9 @@ int revere_fail(struct revere_function *fn, int error, const char *format, ...)
 	va_start(args, format);
 	dev_err_ratelimited(fn->backend->dev, "%pV; resetting the function\n", &message);
 	va_end(args);
-	stop(fn, error);
+	fn->stats[error == -ETIMEDOUT ? REVERE_STAT_TIMEOUTS :
+		  error == -EPROTO ? REVERE_STAT_PROTOCOL_ERRORS : REVERE_STAT_DEVICE_ERRORS]++;
+	revere_stop(fn, error);
 	revere_service_kick(fn);
 	return error;
 }
@@ -155,21 +167,28 @@ int revere_ensure_running(struct revere_function *fn)
 	if (fn->error == -ENODEV || fn->held)
 		return fn->error;
 	release_users(fn);
+	fn->stats[REVERE_STAT_RESTARTS]++;
 	if (fn->backend->ops->restore)
 		fn->backend->ops->restore(fn->backend);
 	return start(fn);
 }
 
-/* Brackets a reset by the bus. */
-void revere_hold(struct revere_function *fn, bool held)
+/**
+ * revere_function_hold() - bracket a reset, a bus error or a suspend
+ * @fn: the function
+ * @held: true ends its sessions with -EIO and leaves its registers alone; false restarts it
+ */
+void revere_function_hold(struct revere_function *fn, bool held)
 {
 	guard(mutex)(&fn->lock);
-	fn->held = held;
-	if (!held)
-		revere_ensure_running(fn);
-	else if (!fn->error)
-		stop(fn, -EIO);
+	if (held && !fn->error)
+		revere_stop(fn, -EIO);
+	scoped_guard(spinlock, &fn->control_lock)
+		fn->held = held;
+	if (!held && !revere_ensure_running(fn))
+		revere_collector_idle(fn);
 }
+EXPORT_SYMBOL_GPL(revere_function_hold);
 
 /* Names are unique: a second inverter, at index 5, is "inverter5". */
 static void name_accelerator(struct revere_function *fn, struct revere_accelerator *accelerator)
@@ -237,9 +256,9 @@ static int alloc_rings(struct revere_function *fn)
 	/* Each AMI can fault in both directions, and each VF can ask and be reset. */
 	u32 exceptions = roundup_pow_of_two(2 * (fn->ami_count + fn->backend->max_vfs));
 
-	return revere_ring_alloc(fn, REVERE_MGT_COMMAND, 1) ?:
-	       revere_ring_alloc(fn, REVERE_MGT_RESPONSE, 1) ?:
-	       revere_ring_alloc(fn, REVERE_MGT_EXCEPTION, exceptions);
+	return revere_ring_alloc(fn, REVERE_MGT_COMMAND, 1, REVERE_MGT_MSG_BYTES) ?:
+	       revere_ring_alloc(fn, REVERE_MGT_RESPONSE, 1, REVERE_MGT_MSG_BYTES) ?:
+	       revere_ring_alloc(fn, REVERE_MGT_EXCEPTION, exceptions, REVERE_MGT_MSG_BYTES);
 }
 
 static int bring_up(struct revere_function *fn)
@@ -254,7 +273,7 @@ static void shut_down(struct revere_function *fn)
 	disable_delayed_work_sync(&fn->service);
 
 	guard(mutex)(&fn->lock);
-	stop(fn, -ENODEV);
+	revere_stop(fn, -ENODEV);
 	release_users(fn);
 	for (int ring = 0; ring < REVERE_MGT_RINGS; ring++)
 		revere_dma_free(fn, &fn->rings[ring].dma);
@@ -288,6 +307,8 @@ int revere_function_register(struct revere_function *fn)
 		return dev_err_probe(fn->backend->dev, ret, "cannot start the function\n");
 	}
 
+	revere_debugfs_add(fn);
+	revere_tracepoints_add(fn);
 	dev_info(fn->backend->dev, "%s: %s%s, %u accelerators\n", dev_name(&fn->dev),
 		 fn->info.flags & REVERE_INFO_SIMULATED ? "simulated " : "",
 		 revere_is_pf(fn) ? "PF" : "VF", fn->info.accelerators);
@@ -304,7 +325,9 @@ EXPORT_SYMBOL_GPL(revere_function_register);
 void revere_function_unregister(struct revere_function *fn)
 {
 	cdev_device_del(&fn->cdev, &fn->dev);
+	revere_debugfs_remove(fn);
 	shut_down(fn);
+	revere_tracepoints_remove(fn);
 	revere_pmu_detach(fn);
 	ida_free(&function_numbers, MINOR(fn->dev.devt));
 }
@@ -350,6 +373,8 @@ static void read_capabilities(struct revere_function *fn)
 		info->flags |= REVERE_INFO_SIMULATED;
 	if (idr & REVERE_IDR_TRACING)
 		info->flags |= REVERE_INFO_TRACING;
+	if (revere_read(fn, REVERE_FEATURES) & REVERE_FEATURES_EXT_TRACING)
+		info->flags |= REVERE_INFO_EXTERNAL_SINK;
 	if (idr & REVERE_IDR_ASN_PROF) {
 		info->flags |= REVERE_INFO_PROFILING;
 		fn->prof_events = revere_read(fn, REVERE_PROF_EVENTS);
@@ -364,6 +389,7 @@ static void free_function(struct device *dev)
 	revere_broker_free(fn->broker);
 	ida_destroy(&fn->hw_amis);
 	xa_destroy(&fn->sessions);
+	xa_destroy(&fn->hops);
 	mutex_destroy(&fn->lock);
 	kfree(fn->accelerators);
 	kfree(fn->vectors);
@@ -394,6 +420,7 @@ struct revere_function *revere_function_create(struct revere_backend *backend)
 	mutex_init(&fn->lock);
 	spin_lock_init(&fn->control_lock);
 	xa_init_flags(&fn->sessions, XA_FLAGS_ALLOC);
+	xa_init(&fn->hops);
 	ida_init(&fn->hw_amis);
 	INIT_DELAYED_WORK(&fn->service, revere_service);
 

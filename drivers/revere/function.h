@@ -21,14 +21,47 @@
 
 /**
  * struct revere_ring - a management ring
- * @dma: its slots, of REVERE_MGT_MSG_BYTES each
+ * @dma: its slots
  * @slots: how many there are
+ * @slot_size: the bytes in each
  * @index: the index that software advances
  */
 struct revere_ring {
 	struct revere_dma dma;
 	u32 slots;
+	u32 slot_size;
 	u64 index;
+};
+
+/**
+ * struct revere_collector - the driver's end of the device's trace ring
+ * @mirror: a stable copy of a ring that the device overwrites, or NULL
+ * @written: the device's index, when last seen
+ * @clock_offset: from the device's clock to CLOCK_MONOTONIC_RAW
+ * @enabled: the device adds records
+ * @tracepoints: somebody listens to those
+ */
+struct revere_collector {
+	void *mirror;
+	u64 written;
+	u64 clock_offset;
+	bool enabled;
+	bool tracepoints;
+};
+
+enum revere_statistic {
+	REVERE_STAT_TIMEOUTS,
+	REVERE_STAT_PROTOCOL_ERRORS,
+	REVERE_STAT_DEVICE_ERRORS,
+	REVERE_STAT_RING_FAULTS,
+	REVERE_STAT_INVALID_VECTORS,
+	REVERE_STAT_COUNTER_OVERFLOWS,
+	REVERE_STAT_UNEXPECTED_EXCEPTIONS,
+	REVERE_STAT_RESTARTS,
+	REVERE_STAT_VF_RESETS,
+	REVERE_STAT_REFUSED_REQUESTS,
+	REVERE_STAT_LOST_RECORDS,
+	REVERE_STATS
 };
 
 /**
@@ -44,15 +77,23 @@ struct revere_ring {
  * @prof_events: a bit for each counter that exists
  * @lock: serialises commands, and protects all from here to @trace
  * @error: 0 while it runs, -ENODEV without a bus, or why it awaits a restart
- * @held: the bus is resetting it, so it cannot be restarted yet
+ * @held: it is stopped, and out of reach for now; changes under @control_lock too
  * @rings: its management rings
  * @sessions: by local AMI-SW id
+ * @exclusive: the session that must stay its only user, or NULL
+ * @hops: the ASNs that it monitors, by id
+ * @report_overflow: a counter that wraps raises an exception
+ * @stats: how often each thing has gone wrong
+ * @collector: takes its trace records
  * @hw_amis: the local AMI-HW ids in use
  * @session_serial: the number of the last session
  * @broker: hands out the device's resources; NULL in a VF
  * @trace: its trace reader, or NULL
  * @pmu: its perf PMU, or NULL
+ * @listers: how many files keep its counters running; protected by the PMUs' lock
+ * @tracepoint_entry: in the list of functions that feed the tracepoints
  * @sysfs: its attributes
+ * @debugfs: its folder there
  * @service: handles exceptions, trace records and restarts
  * @vectors: &revere_backend.vectors of them
  * @control_lock: protects @control
@@ -75,13 +116,21 @@ struct revere_function {
 	bool held;
 	struct revere_ring rings[REVERE_MGT_RINGS];
 	struct xarray sessions;
+	struct revere_session *exclusive;
+	struct xarray hops;
+	bool report_overflow;
+	u64 stats[REVERE_STATS];
+	struct revere_collector collector;
 	struct ida hw_amis;
 	u32 session_serial;
 	struct revere_broker *broker;
 	struct revere_trace *trace;
 
 	struct revere_pmu *pmu;
+	unsigned int listers;
+	struct list_head tracepoint_entry;
 	struct revere_sysfs *sysfs;
+	struct dentry *debugfs;
 	struct delayed_work service;
 	struct revere_vector *vectors;
 	spinlock_t control_lock;	/* see above */
@@ -120,6 +169,12 @@ static inline bool revere_is_pf(const struct revere_function *fn)
 	return fn->info.function == REVERE_PF;
 }
 
+/* 0 is left out, as it stands for all sessions. */
+static inline u32 revere_next_serial(struct revere_function *fn)
+{
+	return ++fn->session_serial ?: ++fn->session_serial;
+}
+
 static inline const struct revere_accelerator *
 revere_find_accelerator(const struct revere_function *fn, u32 index)
 {
@@ -132,9 +187,9 @@ int revere_dma_alloc(struct revere_function *fn, struct revere_dma *dma, size_t 
 void revere_dma_free(struct revere_function *fn, struct revere_dma *dma);
 void revere_set_control(struct revere_function *fn, u64 bits, bool on);
 
+void revere_stop(struct revere_function *fn, int error);
 __printf(3, 4) int revere_fail(struct revere_function *fn, int error, const char *format, ...);
 int revere_check_health(struct revere_function *fn);
 int revere_ensure_running(struct revere_function *fn);
-void revere_hold(struct revere_function *fn, bool held);
 
 #endif /* _REVERE_FUNCTION_H */

@@ -12,6 +12,8 @@
 
 #include "command.h"
 #include "grants.h"
+#include "hop.h"
+#include "service.h"
 
 #define PROF_CTL_BITS	(REVERE_PROF_CTL_EN | REVERE_PROF_CTL_REPORT_OVERFLOW | \
 			 REVERE_PROF_CTL_WRITE_THROUGH)
@@ -208,67 +210,45 @@ static int alloc_asn_id(struct revere_broker *broker, struct revere_tenant *tena
 	return -ENOSPC;
 }
 
+static u16 monitor_of(const struct revere_tenant *tenant)
+{
+	return tenant->pf_monitors ? REVERE_PF : tenant->function;
+}
+
+static bool within_ceilings(const struct revere_tenant *tenant, u32 priority, u32 credits)
+{
+	return priority <= tenant->settings[REVERE_SET_MAX_SESSION_PRIORITY] &&
+	       credits <= tenant->settings[REVERE_SET_MAX_SESSION_CREDITS];
+}
+
 static union revere_msg create_command(const struct revere_asn_create *wanted,
-				       const struct asn_grant *asn, u16 function)
+				       const struct asn_grant *asn,
+				       const struct revere_tenant *tenant)
 {
 	union revere_msg msg = revere_command(REVERE_PF_ASN_CREATE);
 	struct revere_asn_create *create = &msg.asn_create;
 
-	create->route.control = wanted->route.control | FIELD_PREP(REVERE_ASN_MON_OWNER, function);
+	create->route.control = wanted->route.control |
+				FIELD_PREP(REVERE_ASN_MON_OWNER, monitor_of(tenant));
 	create->route.src = asn->src->phy;
 	create->route.dst = asn->dst->phy;
 	create->route.sockets = wanted->route.sockets;
 	create->asn = asn->id;
+	create->format = wanted->format;
+	/* The table would be taken for one in the PF's address space. */
+	if (tenant->pf_monitors)
+		return msg;
+
 	create->prof_mask = wanted->prof_mask;
 	create->prof_table = wanted->prof_table;
 	create->prof_ctl = wanted->prof_ctl;
 	create->trace_ctl = wanted->trace_ctl;
-	create->format = wanted->format;
 	return msg;
 }
 
-static int create_asn(struct revere_function *fn, struct revere_tenant *tenant,
-		      union revere_msg *msg)
-{
-	const struct revere_asn_create wanted = msg->asn_create;
-	struct asn_grant *asn __free(kfree) = kzalloc(sizeof(*asn), GFP_KERNEL);
-	bool any = wanted.asn == REVERE_ASN_ID_ANY;
-	int id, ret;
-
-	if (!asn)
-		return -ENOMEM;
-	asn->src = find_ami(tenant, wanted.route.control & REVERE_ASN_SRC_HW, wanted.route.src);
-	asn->dst = find_ami(tenant, wanted.route.control & REVERE_ASN_DST_HW, wanted.route.dst);
-	if (!asn->src || !asn->dst || !valid_asn(fn, &wanted))
-		return revere_refuse(msg, REVERE_TRAP_DENIED);
-	if (find_asn(tenant, wanted.asn))
-		return revere_refuse(msg, REVERE_ASN_CREATE_ID_TAKEN);
-	if (list_count_nodes(&tenant->asns) >= tenant->quota[REVERE_QUOTA_ASNS])
-		return revere_refuse(msg, REVERE_TRAP_OVER_QUOTA);
-
-	id = alloc_asn_id(fn->broker, tenant, any);
-	if (id < 0)
-		return id == -ENOSPC ? revere_refuse(msg, REVERE_ASN_CREATE_ID_TAKEN) : id;
-	asn->id = id;
-	asn->alias = any ? id : wanted.asn;
-
-	*msg = create_command(&wanted, asn, tenant->function);
-	ret = revere_execute(fn, msg);
-	if (ret || msg->header.status) {
-		ida_free(&fn->broker->asn_ids, id);
-		return ret ?: revere_refuse(msg, msg->header.status);
-	}
-
-	asn->src->asn_ends++;
-	asn->dst->asn_ends++;
-	*msg = revere_command(REVERE_PF_ASN_CREATE);
-	msg->asn_id.asn = asn->alias;
-	list_add(&no_free_ptr(asn)->entry, &tenant->asns);
-	return 0;
-}
-
 /* Leaves the response in @msg, in the tenant's terms. */
-static int drop_asn(struct revere_function *fn, struct asn_grant *asn, union revere_msg *msg)
+static int drop_asn(struct revere_function *fn, struct revere_tenant *tenant,
+		    struct asn_grant *asn, union revere_msg *msg)
 {
 	struct revere_asn_route *route = &msg->asn_destroy_resp.route;
 	int ret;
@@ -276,6 +256,11 @@ static int drop_asn(struct revere_function *fn, struct asn_grant *asn, union rev
 	*msg = revere_command(REVERE_PF_ASN_DESTROY);
 	msg->asn_id.asn = asn->id;
 	ret = give_back(fn, msg);
+	if (tenant->pf_monitors) {
+		revere_hop_remove(fn, asn->id);
+		/* Where the PF has its table is no business of the tenant. */
+		msg->asn_destroy_resp.prof_table = 0;
+	}
 	route->control &= ~REVERE_ASN_MON_OWNER;
 	route->src = asn->src->alias;
 	route->dst = asn->dst->alias;
@@ -288,12 +273,109 @@ static int drop_asn(struct revere_function *fn, struct asn_grant *asn, union rev
 	return ret;
 }
 
+static void name_end(struct revere_function *fn, const struct revere_tenant *tenant,
+		     const struct ami_grant *ami, char name[REVERE_NAME_SIZE])
+{
+	if (ami->hardware)
+		strscpy(name, fn->accelerators[ami->phy.aha].name, REVERE_NAME_SIZE);
+	else
+		snprintf(name, REVERE_NAME_SIZE, "vf%u", tenant->function);
+}
+
+/* The PF knows nothing of the tenant's sessions, so each ASN is one. */
+static int monitor_asn(struct revere_function *fn, const struct revere_tenant *tenant,
+		       const struct asn_grant *asn)
+{
+	struct revere_path_record path = {
+		.header.asn = asn->id,
+		.flags = (asn->src->hardware ? REVERE_PATH_FROM_ACCELERATOR : 0) |
+			 (asn->dst->hardware ? REVERE_PATH_TO_ACCELERATOR : 0),
+		.session = revere_next_serial(fn),
+	};
+	int ret;
+
+	name_end(fn, tenant, asn->src, path.source);
+	name_end(fn, tenant, asn->dst, path.destination);
+	ret = revere_hop_add(fn, &path, NULL);
+	revere_service_schedule(fn);
+	return ret;
+}
+
+static int create_asn(struct revere_function *fn, struct revere_tenant *tenant,
+		      union revere_msg *msg)
+{
+	const struct revere_asn_create wanted = msg->asn_create;
+	struct asn_grant *asn __free(kfree) = kzalloc(sizeof(*asn), GFP_KERNEL);
+	bool any = wanted.asn == REVERE_ASN_ID_ANY;
+	struct asn_grant *granted;
+	int id, ret;
+
+	if (!asn)
+		return -ENOMEM;
+	asn->src = find_ami(tenant, wanted.route.control & REVERE_ASN_SRC_HW, wanted.route.src);
+	asn->dst = find_ami(tenant, wanted.route.control & REVERE_ASN_DST_HW, wanted.route.dst);
+	if (!asn->src || !asn->dst || !valid_asn(fn, &wanted))
+		return revere_refuse(msg, REVERE_TRAP_DENIED);
+	if (!within_ceilings(tenant, FIELD_GET(REVERE_ASN_PRIO, wanted.route.control), 0))
+		return revere_refuse(msg, REVERE_TRAP_OVER_CEILING);
+	if (find_asn(tenant, wanted.asn))
+		return revere_refuse(msg, REVERE_ASN_CREATE_ID_TAKEN);
+	if (list_count_nodes(&tenant->asns) >= tenant->quota[REVERE_QUOTA_ASNS])
+		return revere_refuse(msg, REVERE_TRAP_OVER_QUOTA);
+
+	id = alloc_asn_id(fn->broker, tenant, any);
+	if (id < 0)
+		return id == -ENOSPC ? revere_refuse(msg, REVERE_ASN_CREATE_ID_TAKEN) : id;
+	asn->id = id;
+	asn->alias = any ? id : wanted.asn;
+
+	*msg = create_command(&wanted, asn, tenant);
+	ret = revere_execute(fn, msg);
+	if (ret || msg->header.status) {
+		ida_free(&fn->broker->asn_ids, id);
+		return ret ?: revere_refuse(msg, msg->header.status);
+	}
+
+	asn->src->asn_ends++;
+	asn->dst->asn_ends++;
+	*msg = revere_command(REVERE_PF_ASN_CREATE);
+	msg->asn_id.asn = asn->alias;
+	list_add(&asn->entry, &tenant->asns);
+	granted = no_free_ptr(asn);
+
+	ret = tenant->pf_monitors ? monitor_asn(fn, tenant, granted) : 0;
+	if (ret) {
+		union revere_msg response;
+
+		drop_asn(fn, tenant, granted, &response);
+	}
+	return ret;
+}
+
+static int tune_asn(struct revere_function *fn, struct revere_tenant *tenant, union revere_msg *msg)
+{
+	struct revere_asn_tune wanted;
+	struct asn_grant *asn;
+
+	memcpy(&wanted, msg, sizeof(wanted));
+	asn = find_asn(tenant, wanted.asn);
+	if (!asn)
+		return revere_refuse(msg, REVERE_NO_SUCH_ASN);
+	if (wanted.monitor)
+		return revere_refuse(msg, REVERE_TRAP_DENIED);
+	if (!within_ceilings(tenant, wanted.prio, wanted.credits))
+		return revere_refuse(msg, REVERE_TRAP_OVER_CEILING);
+
+	*msg = revere_tune_command(asn->id, wanted.prio, wanted.credits, monitor_of(tenant));
+	return revere_execute(fn, msg) ?: revere_refuse(msg, msg->header.status);
+}
+
 static int destroy_asn(struct revere_function *fn, struct revere_tenant *tenant,
 		       union revere_msg *msg)
 {
 	struct asn_grant *asn = find_asn(tenant, msg->asn_id.asn);
 
-	return asn ? drop_asn(fn, asn, msg) : revere_refuse(msg, REVERE_NO_SUCH_ASN);
+	return asn ? drop_asn(fn, tenant, asn, msg) : revere_refuse(msg, REVERE_NO_SUCH_ASN);
 }
 
 /* To a tenant, the device is as large as its quota. */
@@ -343,6 +425,8 @@ int revere_grants_execute(struct revere_function *fn, struct revere_tenant *tena
 		return create_asn(fn, tenant, msg);
 	case REVERE_PF_ASN_DESTROY:
 		return destroy_asn(fn, tenant, msg);
+	case REVERE_PF_ASN_TUNE:
+		return tune_asn(fn, tenant, msg);
 	default:
 		return revere_refuse(msg, REVERE_TRAP_DENIED);
 	}
@@ -356,7 +440,7 @@ void revere_grants_take_back(struct revere_function *fn, struct revere_tenant *t
 	union revere_msg response;
 
 	list_for_each_entry_safe(asn, next_asn, &tenant->asns, entry)
-		drop_asn(fn, asn, &response);
+		drop_asn(fn, tenant, asn, &response);
 	list_for_each_entry_safe(ami, next_ami, &tenant->amis, entry)
 		drop_ami(fn, ami);
 }

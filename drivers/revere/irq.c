@@ -98,11 +98,21 @@ __poll_t revere_irq_poll(struct revere_session *session, __poll_t events)
 	set_armed(session, session->armed | wanted);
 	if (wanted & READABLE && digest_is_set(session, REVERE_RX_DIGEST))
 		ready |= READABLE;
+	if (session->hung_up)
+		return ready | EPOLLHUP;
 	if (wanted & WRITABLE && digest_is_set(session, REVERE_TX_DIGEST))
 		ready |= WRITABLE;
 	return ready;
 }
 EXPORT_SYMBOL_IF_KUNIT(revere_irq_poll);
+
+/* Tells the session's waiters that nothing more will arrive or leave. */
+void revere_irq_hang_up(struct revere_session *session)
+{
+	guard(spinlock_irqsave)(&session->vector->lock);
+	WRITE_ONCE(session->hung_up, true);
+	wake_up_all(&session->wait);
+}
 
 /* Fails the session's waiters. On return, nothing here touches its registers. */
 void revere_irq_cut_off(struct revere_session *session, int error)

@@ -26,6 +26,7 @@ void revere_irq_start(struct revere_function *fn);
 irqreturn_t revere_irq_handler(int irq, void *data);
 u32 revere_irq_assign(struct revere_session *session);
 __poll_t revere_irq_poll(struct revere_session *session, __poll_t events);
+void revere_irq_hang_up(struct revere_session *session);
 void revere_irq_cut_off(struct revere_session *session, int error);
 
 #endif /* _REVERE_IRQ_H */

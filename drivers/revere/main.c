@@ -4,6 +4,7 @@
 #include <linux/fs.h>
 #include <linux/module.h>
 
+#include "debugfs.h"
 #include "function.h"
 #include "pci.h"
 #include "pmu.h"
@@ -24,12 +25,14 @@ static int __init revere_init(void)
 	ret = class_register(&revere_class);
 	if (ret)
 		goto free_region;
+	revere_debugfs_init();
 	ret = revere_pci_init();
 	if (ret)
 		goto unregister_class;
 	return 0;
 
 unregister_class:
+	revere_debugfs_exit();
 	class_unregister(&revere_class);
 free_region:
 	unregister_chrdev_region(revere_first_devt, REVERE_MAX_FUNCTIONS);
@@ -41,6 +44,7 @@ static void __exit revere_exit(void)
 {
 	revere_pci_exit();
 	revere_pmu_exit();
+	revere_debugfs_exit();
 	class_unregister(&revere_class);
 	unregister_chrdev_region(revere_first_devt, REVERE_MAX_FUNCTIONS);
 }

@@ -8,7 +8,9 @@
  */
 
 #include <linux/fs.h>
+#include <linux/memcontrol.h>
 #include <linux/mm.h>
+#include <linux/sched/mm.h>
 #include <linux/vmalloc.h>
 
 #include "session.h"
@@ -128,6 +130,8 @@ int revere_mapping_mmap(struct revere_session *session, struct vm_area_struct *v
 	vm_flags_set(vma, VM_IO | VM_PFNMAP | VM_DONTCOPY | VM_DONTEXPAND | VM_DONTDUMP);
 	vma->vm_ops = &session_vm_operations;
 	vma->vm_private_data = session;
+	if (!mapping->space)
+		mapping->memcg = get_mem_cgroup_from_mm(vma->vm_mm);
 	mapping->space = vma->vm_file->f_mapping;
 	return 0;
 }
@@ -137,6 +141,7 @@ void revere_mapping_revoke(struct revere_session *session)
 {
 	struct revere_mapping *mapping = &session->mapping;
 	size_t ring_size = region_size(session, REVERE_REGION_TX);
+	struct mem_cgroup *previous;
 
 	guard(mutex)(&mapping->lock);
 	mapping->revoked = true;
@@ -146,7 +151,10 @@ void revere_mapping_revoke(struct revere_session *session)
 	/* First, so that every reply the user has learnt of is in the copy. */
 	unmap_mapping_range(mapping->space, 0, 0, true);
 
-	mapping->remains = vmalloc(PAGE_SIZE + 2 * ring_size);
+	/* The user can cause this at will, and keep the copy for as long as it likes. */
+	previous = set_active_memcg(mapping->memcg);
+	mapping->remains = __vmalloc(PAGE_SIZE + 2 * ring_size, GFP_KERNEL_ACCOUNT);
+	set_active_memcg(previous);
 	if (!mapping->remains)
 		return;
 	memset64(mapping->remains, REVERE_INDEX_FAILED, PAGE_SIZE / sizeof(u64));
@@ -164,5 +172,6 @@ void revere_mapping_release(struct revere_session *session)
 void revere_mapping_free(struct revere_session *session)
 {
 	vfree(session->mapping.remains);
+	mem_cgroup_put(session->mapping.memcg);
 	mutex_destroy(&session->mapping.lock);
 }

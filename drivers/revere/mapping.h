@@ -19,6 +19,7 @@ enum revere_region {
  * @dma: each region's memory; the doorbell has none, and the shadow may not
  * @lock: protects the rest, and orders page faults against revocation
  * @space: where the user's mappings are, once there is one
+ * @memcg: who pays for @remains, once there is a mapping
  * @revoked: the user can no longer reach the function or its memory
  * @remains: what the user sees instead: a page of failed indices, then the rings
  */
@@ -26,6 +27,7 @@ struct revere_mapping {
 	struct revere_dma dma[REVERE_REGIONS];
 	struct mutex lock;	/* see above */
 	struct address_space *space;
+	struct mem_cgroup *memcg;
 	bool revoked;
 	void *remains;
 };

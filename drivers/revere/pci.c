@@ -5,6 +5,7 @@
 
 #include <linux/dma-map-ops.h>
 #include <linux/dma-mapping.h>
+#include <linux/iommu.h>
 #include <linux/module.h>
 #include <linux/pci.h>
 
@@ -45,6 +46,70 @@ static void revere_pci_free(struct revere_backend *backend, struct revere_dma *d
 	dma_free_noncontiguous(backend->dev, dma->size, dma->cookie, DMA_BIDIRECTIONAL);
 }
 
+static void free_table(struct sg_table *table)
+{
+	sg_free_table(table);
+	kfree(table);
+}
+
+static void revere_pci_unmap(struct revere_backend *backend, struct revere_dma *dma)
+{
+	dma_unmap_sgtable(backend->dev, dma->cookie, DMA_BIDIRECTIONAL, 0);
+	free_table(dma->cookie);
+}
+
+static int revere_pci_map(struct revere_backend *backend, struct revere_dma *dma,
+			  struct page **pages)
+{
+	struct sg_table *table = kzalloc(sizeof(*table), GFP_KERNEL_ACCOUNT);
+	int ret;
+
+	if (!table)
+		return -ENOMEM;
+	ret = sg_alloc_table_from_pages(table, pages, PFN_DOWN(dma->size), 0, dma->size,
+					GFP_KERNEL_ACCOUNT) ?:
+	      dma_map_sgtable(backend->dev, table, DMA_BIDIRECTIONAL, 0);
+	if (ret) {
+		free_table(table);
+		return ret;
+	}
+
+	dma->cookie = table;
+	dma->address = sg_dma_address(table->sgl);
+	/* Without an IOMMU, scattered pages stay scattered, and bounced ones are not shared. */
+	if (table->nents > 1 || dma_need_sync(backend->dev, dma->address)) {
+		revere_pci_unmap(backend, dma);
+		return -EOPNOTSUPP;
+	}
+	return 0;
+}
+
+static int is_another(struct device *dev, void *ours)
+{
+	return dev != ours;
+}
+
+/* What VFIO demands. With a flush queue, unmapped pages would stay in reach for a while. */
+static bool revere_pci_is_isolated(struct revere_backend *backend)
+{
+	struct iommu_domain *domain = iommu_get_domain_for_dev(backend->dev);
+	struct iommu_group *group = iommu_group_get(backend->dev);
+	bool isolated;
+
+	if (!group)
+		return false;
+	isolated = IS_ENABLED(CONFIG_IOMMU_API) && domain && domain->type == IOMMU_DOMAIN_DMA &&
+		   !iommu_group_for_each_dev(group, backend->dev, is_another) &&
+		   iommu_group_has_isolated_msi(group);
+	iommu_group_put(group);
+	return isolated;
+}
+
+static void revere_pci_cut_off(struct revere_backend *backend)
+{
+	pci_clear_master(to_pci_dev(backend->dev));
+}
+
 /* An FLR of the PF clears its VFs' configuration too, which the PCI core does not restore. */
 static void revere_pci_restore(struct revere_backend *backend)
 {
@@ -56,11 +121,16 @@ static void revere_pci_restore(struct revere_backend *backend)
 		return;
 	pci_load_saved_state(pdev, container_of(backend, struct revere_pci, backend)->config);
 	pci_restore_state(pdev);
+	pci_set_master(pdev);
 }
 
 static const struct revere_backend_ops revere_pci_ops = {
 	.alloc = revere_pci_alloc,
 	.free = revere_pci_free,
+	.map = revere_pci_map,
+	.unmap = revere_pci_unmap,
+	.is_isolated = revere_pci_is_isolated,
+	.cut_off = revere_pci_cut_off,
 	.restore = revere_pci_restore,
 };
 
@@ -116,6 +186,24 @@ static int save_config(struct pci_dev *pdev, struct revere_pci *pci)
 			     -ENOMEM;
 }
 
+static void unlink_from_pf(void *link)
+{
+	device_link_del(link);
+}
+
+/* A VF works only while its PF does, but to power management they are just siblings. */
+static int link_to_pf(struct pci_dev *pdev, struct revere_function *fn)
+{
+	struct device_link *link;
+
+	if (!pdev->is_virtfn)
+		return 0;
+	if (revere_is_pf(fn))
+		return dev_err_probe(&pdev->dev, -ENODEV, "not used: a VF claims to be the PF\n");
+	link = device_link_add(&pdev->dev, &pci_physfn(pdev)->dev, DL_FLAG_STATELESS);
+	return link ? devm_add_action_or_reset(&pdev->dev, unlink_from_pf, link) : -ENOMEM;
+}
+
 static int revere_pci_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 {
 	struct revere_pci *pci = devm_kzalloc(&pdev->dev, sizeof(*pci), GFP_KERNEL);
@@ -133,7 +221,7 @@ static int revere_pci_probe(struct pci_dev *pdev, const struct pci_device_id *id
 	fn = revere_function_create(backend);
 	if (IS_ERR(fn))
 		return PTR_ERR(fn);
-	ret = devm_add_action_or_reset(&pdev->dev, put_function, fn);
+	ret = devm_add_action_or_reset(&pdev->dev, put_function, fn) ?: link_to_pf(pdev, fn);
 
 	for (unsigned int i = 0; !ret && i < backend->vectors; i++)
 		ret = devm_request_irq(&pdev->dev, pci_irq_vector(pdev, i), revere_irq_handler, 0,
@@ -172,20 +260,54 @@ static int revere_pci_sriov_configure(struct pci_dev *pdev, int count)
 	return ret ?: count;
 }
 
-static void revere_pci_reset_prepare(struct pci_dev *pdev)
+static void hold(struct pci_dev *pdev)
 {
-	revere_hold(pci_get_drvdata(pdev), true);
+	revere_function_hold(pci_get_drvdata(pdev), true);
 }
 
-static void revere_pci_reset_done(struct pci_dev *pdev)
+static void restart(struct pci_dev *pdev)
 {
-	revere_hold(pci_get_drvdata(pdev), false);
+	revere_function_hold(pci_get_drvdata(pdev), false);
+}
+
+/* Even after a non-fatal error, a message or an index may be missing. */
+static pci_ers_result_t revere_pci_error_detected(struct pci_dev *pdev, pci_channel_state_t state)
+{
+	hold(pdev);
+	return state == pci_channel_io_perm_failure ? PCI_ERS_RESULT_DISCONNECT :
+						      PCI_ERS_RESULT_NEED_RESET;
+}
+
+static pci_ers_result_t revere_pci_slot_reset(struct pci_dev *pdev)
+{
+	struct revere_function *fn = pci_get_drvdata(pdev);
+
+	revere_pci_restore(fn->backend);
+	return pci_device_is_present(pdev) ? PCI_ERS_RESULT_RECOVERED : PCI_ERS_RESULT_DISCONNECT;
 }
 
 static const struct pci_error_handlers revere_pci_error_handlers = {
-	.reset_prepare = revere_pci_reset_prepare,
-	.reset_done = revere_pci_reset_done,
+	.error_detected = revere_pci_error_detected,
+	.slot_reset = revere_pci_slot_reset,
+	.resume = restart,
+	.reset_prepare = hold,
+	.reset_done = restart,
 };
+
+/* The accelerators' state cannot be saved, so sessions end as in a reset. */
+static int revere_pci_suspend(struct device *dev)
+{
+	hold(to_pci_dev(dev));
+	return 0;
+}
+
+static int revere_pci_resume(struct device *dev)
+{
+	restart(to_pci_dev(dev));
+	return 0;
+}
+
+static DEFINE_SIMPLE_DEV_PM_OPS(revere_pci_pm_ops, revere_pci_suspend, revere_pci_resume);
 
 static const struct pci_device_id revere_pci_ids[] = {
 	{ PCI_DEVICE(REVERE_PCI_VENDOR, REVERE_PCI_DEVICE_PF) },
@@ -199,6 +321,8 @@ static struct pci_driver revere_pci_driver = {
 	.id_table = revere_pci_ids,
 	.probe = revere_pci_probe,
 	.remove = revere_pci_remove,
+	.shutdown = hold,
+	.driver.pm = pm_sleep_ptr(&revere_pci_pm_ops),
 	.sriov_configure = revere_pci_sriov_configure,
 	.err_handler = &revere_pci_error_handlers,
 };

@@ -3,14 +3,17 @@
  * A perf PMU for each function. An event is the sum of one counter over the
  * profiling tables of all the function's ASNs, or of one.
  *
- * perf cannot take a PMU away from its open events. So one that has events
- * when its function goes stays behind, for the next function of the same name.
+ * perf cannot take a PMU away from its open events. Nor does it say when it
+ * is done with a closed one. So a PMU that has ever had an event stays behind
+ * when its function goes, for the next function of the same name.
  */
 
+#include <kunit/visibility.h>
 #include <linux/module.h>
 #include <linux/perf_event.h>
 #include <linux/slab.h>
 
+#include "hop.h"
 #include "pmu.h"
 #include "service.h"
 
@@ -20,9 +23,10 @@
  * @name: that of the function
  * @fn: the function, or NULL
  * @registered: perf knows it
+ * @used: it has had an event
  * @event_count: how many events exist
  * @lock: protects the two lists, and the events' previous counts
- * @counters: those of each ASN
+ * @hops: the ASNs that it counts
  * @running: the events that are counting
  */
 struct revere_pmu {
@@ -30,9 +34,10 @@ struct revere_pmu {
 	char name[REVERE_NAME_SIZE];
 	struct revere_function *fn;
 	bool registered;
+	bool used;
 	unsigned int event_count;
 	raw_spinlock_t lock;
-	struct list_head counters;
+	struct list_head hops;
 	struct list_head running;
 };
 
@@ -47,23 +52,24 @@ static struct revere_pmu *pmu_of(struct perf_event *event)
 }
 
 /* ASN 0 is never given out, and stands for all. */
-static u64 value_for(struct perf_event *event, const struct revere_counters *counters)
+static u64 value_for(struct perf_event *event, const struct revere_hop *hop)
 {
-	if (event->attr.config1 && event->attr.config1 != counters->asn)
+	if (event->attr.config1 && event->attr.config1 != hop->path.header.asn)
 		return 0;
-	return READ_ONCE(counters->table[event->attr.config]);
+	return revere_hop_counter(hop, event->attr.config);
 }
 
 static u64 total_for(struct perf_event *event)
 {
-	struct revere_counters *counters;
+	struct revere_hop *hop;
 	u64 total = 0;
 
-	list_for_each_entry(counters, &pmu_of(event)->counters, entry)
-		total += value_for(event, counters);
+	list_for_each_entry(hop, &pmu_of(event)->hops, pmu_entry)
+		total += value_for(event, hop);
 	return total;
 }
 
+/* All sums are modulo 2^64, so a counter that wraps still gives the exact difference. */
 static void update(struct perf_event *event)
 {
 	u64 total = total_for(event);
@@ -71,17 +77,17 @@ static void update(struct perf_event *event)
 	local64_add(total - local64_xchg(&event->hw.prev_count, total), &event->count);
 }
 
-void revere_pmu_add_counters(struct revere_function *fn, struct revere_counters *counters)
+void revere_pmu_add_hop(struct revere_function *fn, struct revere_hop *hop)
 {
 	if (!fn->pmu)
 		return;
 
 	guard(raw_spinlock_irqsave)(&fn->pmu->lock);
-	list_add(&counters->entry, &fn->pmu->counters);
+	list_add(&hop->pmu_entry, &fn->pmu->hops);
 }
 
 /* The table must be final. What it has gained stays in each running event's next update. */
-void revere_pmu_remove_counters(struct revere_function *fn, struct revere_counters *counters)
+void revere_pmu_remove_hop(struct revere_function *fn, struct revere_hop *hop)
 {
 	struct perf_event *event;
 
@@ -90,8 +96,8 @@ void revere_pmu_remove_counters(struct revere_function *fn, struct revere_counte
 
 	guard(raw_spinlock_irqsave)(&fn->pmu->lock);
 	list_for_each_entry(event, &fn->pmu->running, active_entry)
-		local64_sub(value_for(event, counters), &event->hw.prev_count);
-	list_del(&counters->entry);
+		local64_sub(value_for(event, hop), &event->hw.prev_count);
+	list_del(&hop->pmu_entry);
 }
 
 static void event_read(struct perf_event *event)
@@ -131,16 +137,26 @@ static int event_add(struct perf_event *event, int flags)
 	return 0;
 }
 
-/* The device writes the tables only while there is an event to read them. */
+/* The device writes the tables only while there is somebody to read them. */
 static void switch_profiling(struct revere_pmu *pmu)
 {
 	lockdep_assert_held(&pmus_lock);
 
 	if (!pmu->fn)
 		return;
-	revere_set_control(pmu->fn, REVERE_CR_ASN_PROF_EN, pmu->event_count);
+	revere_set_control(pmu->fn, REVERE_CR_ASN_PROF_EN, pmu->event_count || pmu->fn->listers);
 	revere_service_kick(pmu->fn);
 }
+
+/* Brackets a use of the counters without an event. The function may be gone. */
+void revere_pmu_keep_counting(struct revere_function *fn, bool keep)
+{
+	guard(mutex)(&pmus_lock);
+	fn->listers += keep ? 1 : -1;
+	if (fn->pmu)
+		switch_profiling(fn->pmu);
+}
+EXPORT_SYMBOL_IF_KUNIT(revere_pmu_keep_counting);
 
 static void event_destroy(struct perf_event *event)
 {
@@ -170,6 +186,7 @@ static int event_init(struct perf_event *event)
 		return -EINVAL;
 
 	event->destroy = event_destroy;
+	pmu->used = true;
 	pmu->event_count++;
 	switch_profiling(pmu);
 	return 0;
@@ -187,6 +204,10 @@ static struct attribute *event_attrs[] = {
 	PMU_EVENT_ATTR_ID(stalled_cycles, event_id_show, REVERE_PROF_STALLED_CYCLES),
 	PMU_EVENT_ATTR_ID(tx_digest_changes, event_id_show, REVERE_PROF_TX_DIGEST_CHANGES),
 	PMU_EVENT_ATTR_ID(rx_digest_changes, event_id_show, REVERE_PROF_RX_DIGEST_CHANGES),
+	PMU_EVENT_ATTR_ID(link_cycles, event_id_show, REVERE_PROF_LINK_CYCLES),
+	PMU_EVENT_ATTR_ID(wait_cycles, event_id_show, REVERE_PROF_WAIT_CYCLES),
+	PMU_EVENT_ATTR_ID(trace_stall_cycles, event_id_show, REVERE_PROF_TRACE_STALL_CYCLES),
+	PMU_EVENT_ATTR_ID(trace_records, event_id_show, REVERE_PROF_TRACE_RECORDS),
 	NULL
 };
 
@@ -229,7 +250,7 @@ static struct revere_pmu *find_or_create(struct revere_function *fn)
 
 	strscpy(pmu->name, dev_name(&fn->dev));
 	raw_spin_lock_init(&pmu->lock);
-	INIT_LIST_HEAD(&pmu->counters);
+	INIT_LIST_HEAD(&pmu->hops);
 	INIT_LIST_HEAD(&pmu->running);
 	return pmu;
 }
@@ -288,7 +309,7 @@ void revere_pmu_detach(struct revere_function *fn)
 
 	scoped_guard(mutex, &pmus_lock) {
 		pmu->fn = NULL;
-		if (pmu->event_count)
+		if (pmu->used)
 			return;
 	}
 	/* Unlocked, as it waits for event_init(), which now fails. */

@@ -4,22 +4,13 @@
 
 #include "function.h"
 
-/**
- * struct revere_counters - the counters of one ASN
- * @entry: in its PMU's list
- * @asn: the ASN
- * @table: its profiling table, which starts as zero
- */
-struct revere_counters {
-	struct list_head entry;
-	u32 asn;
-	const u64 *table;
-};
+struct revere_hop;
 
 int revere_pmu_attach(struct revere_function *fn);
 void revere_pmu_detach(struct revere_function *fn);
 void revere_pmu_exit(void);
-void revere_pmu_add_counters(struct revere_function *fn, struct revere_counters *counters);
-void revere_pmu_remove_counters(struct revere_function *fn, struct revere_counters *counters);
+void revere_pmu_add_hop(struct revere_function *fn, struct revere_hop *hop);
+void revere_pmu_remove_hop(struct revere_function *fn, struct revere_hop *hop);
+void revere_pmu_keep_counting(struct revere_function *fn, bool keep);
 
 #endif /* _REVERE_PMU_H */

@@ -6,19 +6,23 @@
  * reader makes room, so nothing is lost. But a reader that does not move for
  * STALL_LIMIT must not hold up traffic: until it moves again, records are
  * counted and dropped.
+ *
+ * A flight recorder takes the records into its history, which always has room.
  */
 
 #include <linux/jiffies.h>
 #include <linux/slab.h>
 #include <linux/timekeeping.h>
 
-#include "command.h"
+#include "collector.h"
+#include "recorder.h"
 #include "records.h"
+#include "stream.h"
 
 #define STALL_LIMIT	HZ
 
 static_assert(sizeof(struct revere_trace_record) == REVERE_MGT_MSG_BYTES);
-static_assert(sizeof(struct revere_message_record) == REVERE_RECORD_ALIGN);
+static_assert(sizeof(struct revere_message_detail) == 2 * REVERE_RECORD_ALIGN);
 static_assert(sizeof(struct revere_lost_record) == REVERE_RECORD_ALIGN);
 
 /**
@@ -38,63 +42,54 @@ static struct revere_ring *device_ring(struct revere_trace *trace)
 	return &trace->fn->rings[REVERE_MGT_TRACE];
 }
 
-static const char *stop_name(const struct revere_session *session, unsigned int stop)
+static struct revere_stream *destination(struct revere_trace *trace)
 {
-	if (!stop || stop > session->args.chain_length)
-		return session->comm;
-	return session->fn->accelerators[session->args.chain[stop - 1]].name;
+	return trace->history.records ? &trace->history : &trace->ring;
 }
 
-static void queue_paths(struct revere_trace *trace, struct revere_session *session, u64 index)
+/* The end of the device's records that are for this reader. */
+static u64 end_index(struct revere_trace *trace)
 {
-	for (unsigned int hop = 0; hop < session->hops; hop++) {
-		struct pending_path *path = kzalloc(sizeof(*path), GFP_KERNEL);
-
-		/* The messages are still traced, only without names. */
-		if (!path)
-			return;
-
-		path->index = index;
-		path->record = (struct revere_path_record){
-			.header.type = REVERE_RECORD_PATH,
-			.header.size = sizeof(path->record),
-			.header.asn = session->args.asn[hop],
-			.header.time = ktime_get_raw_ns(),
-			.pid = session->pid,
-			.flags = (hop ? REVERE_PATH_FROM_ACCELERATOR : 0) |
-				 (hop + 1 < session->hops ? REVERE_PATH_TO_ACCELERATOR : 0),
-			.session = session->serial,
-			.hop = hop,
-		};
-		strscpy(path->record.source, stop_name(session, hop));
-		strscpy(path->record.destination, stop_name(session, hop + 1));
-		list_add_tail(&path->entry, &trace->paths);
-	}
+	return max(min(trace->fn->collector.written, trace->stop_index), device_ring(trace)->index);
 }
 
-/* Describes a new session to the reader, if there is one. */
-void revere_records_announce(struct revere_session *session)
+static void queue_path(struct revere_trace *trace, const struct revere_hop *hop, u64 index)
 {
-	struct revere_trace *trace = session->fn->trace;
-	int pending;
+	struct pending_path *path = kmalloc(sizeof(*path), GFP_KERNEL);
+
+	/* The messages are still traced, only without names. */
+	if (!path)
+		return;
+
+	path->index = index;
+	path->record = hop->path;
+	path->record.header.time = ktime_get_raw_ns();
+	path->record.pid = pid_nr_ns(hop->pid, trace->pid_ns);
+	list_add_tail(&path->entry, &trace->paths);
+}
+
+/* Describes a new ASN to the reader, if there is one. */
+void revere_records_announce(struct revere_function *fn, const struct revere_hop *hop)
+{
+	struct revere_trace *trace = fn->trace;
+	u64 written;
 
 	if (!trace || trace->state != REVERE_TRACE_RUNNING || trace->dropping)
 		return;
 
-	/* The records so far may belong to an earlier user of the same ASNs. */
-	pending = revere_ring_pending(trace->fn, REVERE_MGT_TRACE);
-	if (pending >= 0)
-		queue_paths(trace, session, device_ring(trace)->index + pending);
+	/* The records so far may belong to an earlier user of the same ASN. */
+	if (!revere_collector_written(fn, &written))
+		queue_path(trace, hop, written);
 }
 
-/* Describes all sessions, to a reader that has no older records to come. */
+/* Describes all ASNs, to a reader that has no older records to come. */
 void revere_records_announce_all(struct revere_trace *trace)
 {
-	struct revere_session *session;
-	unsigned long ami;
+	struct revere_hop *hop;
+	unsigned long asn;
 
-	xa_for_each(&trace->fn->sessions, ami, session)
-		queue_paths(trace, session, device_ring(trace)->index);
+	xa_for_each(&trace->fn->hops, asn, hop)
+		queue_path(trace, hop, device_ring(trace)->index);
 }
 
 void revere_records_forget_paths(struct revere_trace *trace)
@@ -106,179 +101,191 @@ void revere_records_forget_paths(struct revere_trace *trace)
 	INIT_LIST_HEAD(&trace->paths);
 }
 
-/* In bytes. The last slot is kept back, so that a loss can always be reported. */
-static u32 room(const struct revere_trace *trace)
+/* Returns where to write a record, or NULL if the reader must make room first. */
+static void *reserve(struct revere_trace *trace, u32 size)
 {
-	u64 used = trace->head - trace->tail;
+	struct revere_stream *stream = destination(trace);
 
-	if (used > trace->size - sizeof(struct revere_lost_record))
-		return 0;
-	return trace->size - sizeof(struct revere_lost_record) - used;
-}
-
-static u32 bytes_to_end(const struct revere_trace *trace)
-{
-	return trace->size - (trace->head & (trace->size - 1));
-}
-
-static void *append(struct revere_trace *trace, u32 size)
-{
-	void *record = trace->records + (trace->head & (trace->size - 1));
-
-	trace->head += size;
-	return record;
-}
-
-static bool put_path(struct revere_trace *trace, const struct revere_path_record *path)
-{
-	u32 padding = bytes_to_end(trace) < sizeof(*path) ? bytes_to_end(trace) : 0;
-
-	if (room(trace) < padding + sizeof(*path))
-		return false;
-	if (padding) {
-		struct revere_record *pad = memset(append(trace, padding), 0, padding);
-
-		pad->type = REVERE_RECORD_PAD;
-		pad->size = padding;
-	}
-	memcpy(append(trace, sizeof(*path)), path, sizeof(*path));
-	return true;
+	if (stream == &trace->history)
+		revere_recorder_make_room(trace, size);
+	return revere_stream_fits(stream, size) ? revere_stream_append(stream, size) : NULL;
 }
 
 static void put_loss(struct revere_trace *trace)
 {
-	struct revere_lost_record record = {
-		.header.type = REVERE_RECORD_LOST,
-		.header.size = sizeof(record),
-		.header.time = ktime_get_raw_ns(),
-		.count = trace->lost,
-	};
-
 	if (trace->lost)
-		memcpy(append(trace, sizeof(record)), &record, sizeof(record));
+		revere_stream_put_loss(&trace->ring, trace->lost, ktime_get_raw_ns());
 	trace->lost = 0;
 }
 
-static void convert(struct revere_message_record *to, const struct revere_trace_record *from,
-		    u64 clock_offset)
+static __always_inline void convert(struct revere_message_detail *restrict to,
+				    const struct revere_trace_record *restrict from,
+				    u64 clock_offset)
 {
 	u32 flags = from->flags, sockets = from->sockets;
+	struct revere_message_record *message = &to->message;
 
-	to->header.type = REVERE_RECORD_MESSAGE;
-	to->header.size = sizeof(*to);
-	to->header.asn = from->asn;
-	to->header.time = from->timestamp + clock_offset;
-	to->length = REVERE_MSG_BYTES(FIELD_GET(REVERE_TRACE_LOG2_MSG_LENGTH, flags));
-	to->source.function = from->src_function;
-	to->source.ami = from->src_ami;
-	to->source.ams = FIELD_GET(REVERE_ASN_SRC_AMS, sockets);
-	to->source.flags = flags & REVERE_TRACE_SRC_HW ? REVERE_SOCKET_HARDWARE : 0;
-	to->destination.function = from->dst_function;
-	to->destination.ami = from->dst_ami;
-	to->destination.ams = FIELD_GET(REVERE_ASN_DST_AMS, sockets);
-	to->destination.flags = flags & REVERE_TRACE_DST_HW ? REVERE_SOCKET_HARDWARE : 0;
+	message->header.type = REVERE_RECORD_MESSAGE;
+	message->header.size = sizeof(*to);
+	message->header.asn = from->asn;
+	message->header.time = from->timestamp + clock_offset;
+	message->length = revere_record_length(from);
+	message->source.function = from->src_function;
+	message->source.ami = from->src_ami;
+	message->source.ams = FIELD_GET(REVERE_ASN_SRC_AMS, sockets);
+	message->source.flags = flags & REVERE_TRACE_SRC_HW ? REVERE_SOCKET_HARDWARE : 0;
+	message->destination.function = from->dst_function;
+	message->destination.ami = from->dst_ami;
+	message->destination.ams = FIELD_GET(REVERE_ASN_DST_AMS, sockets);
+	message->destination.flags = flags & REVERE_TRACE_DST_HW ? REVERE_SOCKET_HARDWARE : 0;
+	to->sequence = from->sequence;
+	to->agent_ns = from->agent_ns;
+	to->stall_ns = from->stall_ns;
+	to->body_size = 0;
+	to->origin_asn = from->origin_asn;
+	to->origin_sequence = from->origin_sequence;
+	to->priority = FIELD_GET(REVERE_TRACE_PRIO, flags);
+	to->flags = 0;
+	memset(to->reserved, 0, sizeof(to->reserved));
+}
+
+/* The fast way, for records without bodies that wrap around neither ring. Returns how many. */
+static u32 put_run(struct revere_trace *trace, u64 end)
+{
+	struct revere_stream *stream = destination(trace);
+	struct revere_ring *ring = device_ring(trace);
+	const struct revere_trace_record *from = revere_collector_record(trace->fn, ring->index);
+	u64 clock_offset = trace->fn->collector.clock_offset;
+	struct revere_message_detail *to;
+	u32 run;
+
+	if (trace->body_size)
+		return 0;
+
+	run = min(revere_stream_room(stream), revere_stream_to_end(stream)) / sizeof(*to);
+	run = umin(run, umin(end - ring->index, ring->slots - (ring->index & (ring->slots - 1))));
+	to = revere_stream_append(stream, run * sizeof(*to));
+	for (const struct revere_trace_record *last = from + run; from != last; from++, to++)
+		convert(to, from, clock_offset);
+	return run;
+}
+
+static bool put_message(struct revere_trace *trace)
+{
+	const struct revere_trace_record *from =
+		revere_collector_record(trace->fn, device_ring(trace)->index);
+	u32 offered = READ_ONCE(from->body_bytes), body = min(offered, trace->body_size);
+	u32 padded = round_up(body, REVERE_RECORD_ALIGN);
+	struct revere_message_detail *to = reserve(trace, sizeof(*to) + padded);
+
+	if (!to)
+		return false;
+
+	convert(to, from, trace->fn->collector.clock_offset);
+	to->message.header.size = sizeof(*to) + padded;
+	to->body_size = body;
+	if (body && (body < offered || from->flags & REVERE_TRACE_TRUNCATED))
+		to->flags = REVERE_MESSAGE_TRUNCATED;
+	memcpy_and_pad(to + 1, padded, from + 1, body, 0);
+	return true;
 }
 
 /* Returns whether all up to the device's index @end fitted. */
 static bool put_messages(struct revere_trace *trace, u64 end)
 {
 	struct revere_ring *ring = device_ring(trace);
-	u64 left = umin(end - ring->index, room(trace) / sizeof(struct revere_message_record));
-	u64 clock_offset = trace->clock_offset;
 
-	/* In runs that wrap around neither ring. */
-	while (left) {
-		const struct revere_trace_record *from = revere_ring_slot(ring);
-		struct revere_message_record *to;
-		u32 run = umin(left, umin(ring->slots - (ring->index & (ring->slots - 1)),
-					  bytes_to_end(trace) / sizeof(*to)));
+	while (ring->index < end) {
+		u32 count = put_run(trace, end) ?: put_message(trace);
 
-		to = append(trace, run * sizeof(*to));
-		ring->index += run;
-		left -= run;
-		while (run--)
-			convert(to++, from++, clock_offset);
+		if (!count)
+			return false;
+		ring->index += count;
 	}
-	return ring->index == end;
+	return true;
 }
 
-static bool put_all(struct revere_trace *trace, u64 end)
+static bool put_all(struct revere_trace *trace)
 {
 	struct pending_path *path, *next;
+	u64 end = end_index(trace);
 
 	list_for_each_entry_safe(path, next, &trace->paths, entry) {
-		if (!put_messages(trace, path->index) || !put_path(trace, &path->record))
+		struct revere_path_record *to;
+
+		if (!put_messages(trace, min(path->index, end)))
 			return false;
+		to = reserve(trace, sizeof(*to));
+		if (!to)
+			return false;
+		*to = path->record;
 		list_del(&path->entry);
 		kfree(path);
 	}
 	return put_messages(trace, end);
 }
 
-static void drop(struct revere_trace *trace, u64 end)
+static void drop(struct revere_trace *trace)
 {
-	trace->lost += end - device_ring(trace)->index;
-	device_ring(trace)->index = end;
+	u64 count = end_index(trace) - device_ring(trace)->index;
+
+	trace->lost += count;
+	trace->fn->stats[REVERE_STAT_LOST_RECORDS] += count;
+	device_ring(trace)->index += count;
 	revere_records_forget_paths(trace);
 }
 
-static void publish(struct revere_trace *trace)
+void revere_records_publish(struct revere_trace *trace)
 {
 	/* The reader must see the records before the head that covers them. */
-	smp_store_release(&trace->control->head, trace->head);
-	if (trace->head != trace->tail)
+	smp_store_release(&trace->control->head, trace->ring.head);
+	if (trace->ring.head != trace->ring.tail)
 		wake_up_all(&trace->wait);
 }
 
 /**
  * revere_records_hand_over() - move as many records as the reader has room for
  * @trace: the reader
- *
- * Return: 0, or -EPROTO if the device's index is wild.
+ * @overwritten: how many the device has just overwritten, in a flight recorder
  */
-int revere_records_hand_over(struct revere_trace *trace)
+void revere_records_hand_over(struct revere_trace *trace, u64 overwritten)
 {
-	int pending = revere_ring_pending(trace->fn, REVERE_MGT_TRACE);
 	/* The reader is done with the records before this; any value is harmless. */
 	u64 tail = smp_load_acquire(&trace->control->tail);
-	u64 start = device_ring(trace)->index;
-	bool moved = tail != trace->tail;
+	bool moved = tail != trace->ring.tail;
 
-	if (pending < 0)
-		return pending;
-
-	trace->tail = tail;
+	trace->ring.tail = tail;
 	if (moved || !trace->blocked)
 		trace->tail_moved = jiffies;
 
+	if (overwritten) {
+		revere_recorder_make_room(trace, sizeof(struct revere_lost_record));
+		revere_stream_put_loss(&trace->history, overwritten, ktime_get_raw_ns());
+	}
 	if (trace->dropping) {
-		drop(trace, start + pending);
-		if (moved && room(trace) >= sizeof(struct revere_lost_record)) {
+		drop(trace);
+		if (moved && revere_stream_fits(&trace->ring, sizeof(struct revere_lost_record))) {
 			trace->dropping = false;
 			put_loss(trace);
 			revere_records_announce_all(trace);
 		}
 	}
 	if (!trace->dropping) {
-		WRITE_ONCE(trace->blocked, !put_all(trace, start + pending));
+		WRITE_ONCE(trace->blocked, !put_all(trace));
 		if (trace->blocked && time_after(jiffies, trace->tail_moved + STALL_LIMIT)) {
 			trace->dropping = true;
-			drop(trace, start + pending);
+			drop(trace);
 		}
 	}
-
-	if (device_ring(trace)->index != start)
-		revere_ring_release(trace->fn, REVERE_MGT_TRACE);
-	publish(trace);
-	return 0;
+	revere_records_publish(trace);
 }
 
-/* Hands over what fits, and reports the rest as lost. No more records may be added. */
-void revere_records_give_up(struct revere_trace *trace)
+/* Reports what has not been handed over as lost. No more records may be added. */
+void revere_records_finish(struct revere_trace *trace)
 {
-	if (!revere_records_hand_over(trace))
-		drop(trace, device_ring(trace)->index +
-			    max(revere_ring_pending(trace->fn, REVERE_MGT_TRACE), 0));
+	if (trace->history.records)
+		revere_recorder_unload(trace);
+	drop(trace);
 	put_loss(trace);
-	publish(trace);
+	revere_records_publish(trace);
 }

@@ -2,7 +2,10 @@
 /* What a function does in the background: exceptions, trace records and restarts. */
 
 #include "broker.h"
+#include "collector.h"
 #include "command.h"
+#include "events.h"
+#include "hop.h"
 #include "service.h"
 #include "session.h"
 #include "trace.h"
@@ -16,8 +19,16 @@
 static void handle_exception(struct revere_function *fn, const union revere_msg *msg)
 {
 	switch (msg->header.opcode) {
+	case REVERE_E_F_COUNTER_OVERFLOW:
+		fn->stats[REVERE_STAT_COUNTER_OVERFLOWS]++;
+		trace_revere_counter_overflow(fn, &msg->counter_overflow);
+		return;
 	case REVERE_E_F_AMI_RING_FAULT:
+		fn->stats[REVERE_STAT_RING_FAULTS]++;
+		revere_session_fault(fn, msg->ami_exception.ami);
+		return;
 	case REVERE_E_F_AMI_RING_INVALID_VECTOR:
+		fn->stats[REVERE_STAT_INVALID_VECTORS]++;
 		revere_session_fault(fn, msg->ami_exception.ami);
 		return;
 	case REVERE_E_PF_TRAPPED_CMD:
@@ -28,9 +39,11 @@ static void handle_exception(struct revere_function *fn, const union revere_msg 
 	case REVERE_E_PF_VF_RESET:
 		if (!fn->broker)
 			break;
+		fn->stats[REVERE_STAT_VF_RESETS]++;
 		revere_broker_vf_reset(fn, msg->id.id);
 		return;
 	}
+	fn->stats[REVERE_STAT_UNEXPECTED_EXCEPTIONS]++;
 	dev_warn_ratelimited(&fn->dev, "unexpected exception %u\n", msg->header.opcode);
 }
 
@@ -59,18 +72,25 @@ void revere_service_kick(struct revere_function *fn)
 	mod_delayed_work(system_unbound_wq, &fn->service, 0);
 }
 
+/* Returns once a whole round has run. The function must not be locked. */
+void revere_service_run(struct revere_function *fn)
+{
+	revere_service_kick(fn);
+	flush_delayed_work(&fn->service);
+}
+
 static bool needs_flushing(struct revere_function *fn)
 {
 	guard(spinlock)(&fn->control_lock);
-	return fn->control & REVERE_CR_ASN_PROF_EN && !xa_empty(&fn->sessions);
+	return fn->control & REVERE_CR_ASN_PROF_EN && !xa_empty(&fn->hops);
 }
 
 /* Keeps watch for as long as the function has users. */
 void revere_service_schedule(struct revere_function *fn)
 {
-	if (fn->trace)
+	if (fn->trace || (revere_collector_exists(fn) && !xa_empty(&fn->hops)))
 		queue_delayed_work(system_unbound_wq, &fn->service, TRACE_PERIOD);
-	else if (!xa_empty(&fn->sessions))
+	else if (!xa_empty(&fn->sessions) || !xa_empty(&fn->hops))
 		queue_delayed_work(system_unbound_wq, &fn->service,
 				   needs_flushing(fn) ? FLUSH_PERIOD : HEALTH_PERIOD);
 }
@@ -81,14 +101,17 @@ void revere_service(struct work_struct *work)
 
 	guard(mutex)(&fn->lock);
 	if (revere_ensure_running(fn)) {
-		/* A restart that failed is tried again by the next user, not in a loop. */
-		cancel_delayed_work(&fn->service);
+		/* The next user tries again, but the users of a VF cannot do that for its PF. */
+		if (fn->broker && fn->broker->vfs && !fn->held && fn->error != -ENODEV)
+			mod_delayed_work(system_unbound_wq, &fn->service, HEALTH_PERIOD);
+		else
+			cancel_delayed_work(&fn->service);
 		return;
 	}
 	if (revere_handle_exceptions(fn))
 		return;
 	revere_trace_service(fn);
 	if (needs_flushing(fn))
-		revere_call_id(fn, REVERE_F_PROF_TABLE_FLUSH, 0);
+		revere_hops_flush(fn);
 	revere_service_schedule(fn);
 }

@@ -6,6 +6,7 @@
 
 void revere_service(struct work_struct *work);
 void revere_service_kick(struct revere_function *fn);
+void revere_service_run(struct revere_function *fn);
 void revere_service_schedule(struct revere_function *fn);
 int revere_handle_exceptions(struct revere_function *fn);
 

@@ -1,217 +1,181 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * Sessions. A session has one AMI-SW, and an AMI-HW in each accelerator of its
- * chain. An ASN leads from each of these stops to the next, and from the last
- * back to the first.
- */
+/* The life of a session: who may have it, its peer, and its end. */
 
 #include <kunit/visibility.h>
 #include <linux/capability.h>
 #include <linux/log2.h>
+#include <linux/random.h>
 #include <linux/slab.h>
 
-#include "broker.h"
-#include "command.h"
+#include "buffer.h"
+#include "collector.h"
+#include "hop.h"
 #include "irq.h"
-#include "records.h"
+#include "route.h"
 #include "service.h"
 #include "session.h"
 
-#define TABLE_SIZE	(REVERE_PROF_COUNTERS * sizeof(u64))
+/* A session has at most one of these. */
+#define ROLES	(REVERE_SESSION_LISTEN | REVERE_SESSION_CONNECT | REVERE_SESSION_EXCLUSIVE)
 
-static unsigned int stop_count(const struct revere_session *session)
+static_assert(REVERE_MAX_PRIORITY == REVERE_PRIO_HIGHEST);
+
+static int check_qos(struct revere_qos wanted, struct revere_qos held)
 {
-	return session->args.chain_length + 1;
+	if (wanted.priority > REVERE_MAX_PRIORITY || wanted.credits > REVERE_MAX_CREDITS)
+		return -EDOM;
+	if (wanted.priority <= held.priority && wanted.credits <= held.credits)
+		return 0;
+	return capable(CAP_SYS_NICE) ? 0 : -EPERM;
 }
 
-static int check_args(struct revere_function *fn, const struct revere_session_args *args)
+static bool valid_threshold(u32 threshold, u32 slots)
 {
-	const struct revere_info *info = &fn->info;
+	return !threshold ||
+	       (is_power_of_2(threshold) && threshold <= min(slots, REVERE_MAX_THRESHOLD));
+}
 
-	if (args->flags || memchr_inv(args->reserved, 0, sizeof(args->reserved)))
-		return -EINVAL;
+static int check_rings(const struct revere_info *info, const struct revere_session_args *args)
+{
 	if (!is_power_of_2(args->message_size) || args->message_size < info->min_message_size ||
 	    args->message_size > info->max_message_size)
 		return -EMSGSIZE;
 	if (!is_power_of_2(args->slots) || args->slots > info->max_slots ||
 	    args->slots > info->max_ring_size / args->message_size)
 		return -ERANGE;
+	/* One slot of an overwriting ring is always the device's. */
+	if (args->flags & REVERE_SESSION_OVERWRITE && args->slots < 2)
+		return -ERANGE;
+	if (!valid_threshold(args->tx_threshold, args->slots) ||
+	    !valid_threshold(args->rx_threshold, args->slots))
+		return -EDOM;
+	return 0;
+}
+
+/* The chain must be valid. */
+bool revere_reaches_memory(const struct revere_function *fn, const struct revere_session_args *args)
+{
+	for (u32 i = 0; i < args->chain_length; i++) {
+		if (revere_find_accelerator(fn, args->chain[i])->flags &
+		    REVERE_ACCELERATOR_PRIVILEGED)
+			return true;
+	}
+	return false;
+}
+
+static int check_args(struct revere_function *fn, const struct revere_session_args *args)
+{
+	if (args->flags & ~(REVERE_SESSION_OVERWRITE | ROLES) ||
+	    hweight32(args->flags & ROLES) > 1 ||
+	    (args->key && !(args->flags & REVERE_SESSION_CONNECT)) ||
+	    memchr_inv(args->reserved, 0, sizeof(args->reserved)))
+		return -EINVAL;
 	if (args->chain_length > REVERE_MAX_CHAIN)
 		return -E2BIG;
-
 	for (u32 i = 0; i < args->chain_length; i++) {
-		const struct revere_accelerator *accelerator =
-			revere_find_accelerator(fn, args->chain[i]);
-
-		if (!accelerator)
+		if (!revere_find_accelerator(fn, args->chain[i]))
 			return -ENXIO;
-		/* All rings of the function share one address space. */
-		if (accelerator->flags & REVERE_ACCELERATOR_PRIVILEGED && !capable(CAP_SYS_RAWIO))
-			return -EPERM;
-	}
-	return 0;
-}
-
-static int map_sw_ami(struct revere_session *session)
-{
-	union revere_msg msg = revere_command(REVERE_PF_AMI_SW_MAP);
-	struct revere_stop *stop = &session->stops[0];
-	int ret;
-
-	msg.sw_map.flags = REVERE_MAP_ANY_PHY;
-	msg.sw_map.ami = session->ami;
-	ret = revere_request(session->fn, &msg);
-	if (ret)
-		return ret;
-
-	stop->ami = session->ami;
-	stop->phy.ami = msg.id.id;
-	session->mapped_stops++;
-	return 0;
-}
-
-static int map_hw_ami(struct revere_session *session, u16 aha)
-{
-	union revere_msg msg = revere_command(REVERE_PF_AMI_HW_MAP);
-	struct revere_stop *stop = &session->stops[session->mapped_stops];
-	struct revere_function *fn = session->fn;
-	int ret, ami = ida_alloc_max(&fn->hw_amis, fn->ami_count - 1, GFP_KERNEL);
-
-	if (ami < 0)
-		return ami;
-
-	msg.hw_map.aha = aha;
-	msg.hw_map.flags = REVERE_MAP_ANY_PHY;
-	msg.hw_map.ami = ami;
-	ret = revere_request(fn, &msg);
-	if (ret) {
-		ida_free(&fn->hw_amis, ami);
-		return ret;
 	}
 
-	stop->ami = ami;
-	stop->phy = (struct revere_phy_ami){ .ami = msg.id.id, .aha = aha };
-	session->mapped_stops++;
-	return 0;
+	/* All rings of the function share one address space. */
+	if (!(args->flags & REVERE_SESSION_EXCLUSIVE) && revere_reaches_memory(fn, args) &&
+	    !capable(CAP_SYS_RAWIO))
+		return -EPERM;
+	return check_rings(&fn->info, args) ?: check_qos(args->qos, (struct revere_qos){});
 }
 
-/* Tracing and profiling are on in every ASN, and switched for the whole function. */
-static int create_hop(struct revere_session *session)
+static int check_sharing(struct revere_function *fn, u32 flags)
 {
-	unsigned int from = session->hops, to = (from + 1) % stop_count(session);
-	union revere_msg msg = revere_command(REVERE_PF_ASN_CREATE);
-	struct revere_counters *counters = &session->stops[from].counters;
-	struct revere_asn_create *create = &msg.asn_create;
-	struct revere_function *fn = session->fn;
-	int ret;
+	const struct revere_backend_ops *ops = fn->backend->ops;
 
-	create->asn = REVERE_ASN_ID_ANY;
-	create->route.control = (from ? REVERE_ASN_SRC_HW : 0) | (to ? REVERE_ASN_DST_HW : 0);
-	create->route.src = session->stops[from].phy;
-	create->route.dst = session->stops[to].phy;
-	create->format = FIELD_PREP(REVERE_ASN_LOG2_MSG_LENGTH,
-				    ilog2(session->args.message_size / sizeof(u64)));
-	if (fn->info.flags & REVERE_INFO_TRACING)
-		create->trace_ctl = REVERE_TRACE_CTL_EN;
-	if (fn->info.flags & REVERE_INFO_PROFILING) {
-		/* perf reads counters where it cannot wait for a flush. */
-		create->prof_ctl = REVERE_PROF_CTL_EN | REVERE_PROF_CTL_WRITE_THROUGH;
-		create->prof_mask = fn->prof_events;
-		create->prof_table = session->tables.address + from * TABLE_SIZE;
+	if (!(flags & REVERE_SESSION_EXCLUSIVE))
+		return fn->exclusive ? -EUSERS : 0;
+	if (revere_is_pf(fn) || !ops->is_isolated || !ops->is_isolated(fn->backend))
+		return -EXDEV;
+	return fn->trace || !xa_empty(&fn->sessions) ? -EUSERS : 0;
+}
+
+/* Destroys the ASNs of the session's peer, and returns that, or NULL. */
+static struct revere_session *leave_peer(struct revere_session *session)
+{
+	struct revere_session *peer = session->peer;
+
+	if (peer) {
+		revere_route_unlink(session);
+		revere_route_unlink(peer);
+		session->peer = NULL;
+		peer->peer = NULL;
 	}
-	ret = revere_request(fn, &msg);
-	if (ret)
-		return ret;
-
-	counters->asn = msg.asn_id.asn & REVERE_ASN_ID;
-	counters->table = session->tables.cpu + from * TABLE_SIZE;
-	revere_pmu_add_counters(fn, counters);
-	session->args.asn[session->hops++] = counters->asn;
-	return 0;
-}
-
-static int build_route(struct revere_session *session)
-{
-	int ret = map_sw_ami(session);
-
-	for (u32 i = 0; !ret && i < session->args.chain_length; i++)
-		ret = map_hw_ami(session, session->args.chain[i]);
-	while (!ret && session->hops < stop_count(session))
-		ret = create_hop(session);
-	return ret;
-}
-
-static int configure_ring(struct revere_session *session, enum revere_region region)
-{
-	union revere_msg msg = revere_command(REVERE_F_AMS_RING_CONFIGURE);
-	struct revere_ring_configure *ring = &msg.ring_configure;
-
-	ring->ami = session->ami;
-	ring->socket = REVERE_SESSION_AMS | (region == REVERE_REGION_TX ? REVERE_SOCKET_TX : 0);
-	ring->control = FIELD_PREP(REVERE_RING_LOG2_SIZE, ilog2(session->args.slots));
-	ring->base = session->mapping.dma[region].address;
-	return revere_call(session->fn, &msg);
-}
-
-static int enable_route(struct revere_session *session, u32 vector)
-{
-	union revere_msg msg = revere_command(REVERE_F_AMI_SW_CONFIGURE);
-	struct revere_function *fn = session->fn;
-	int ret;
-
-	msg.sw_configure.ami = session->ami;
-	msg.sw_configure.settings.tx_irq = REVERE_IRQ_ENABLE | vector;
-	msg.sw_configure.settings.rx_irq = REVERE_IRQ_ENABLE | vector;
-	msg.sw_configure.table = session->mapping.dma[REVERE_REGION_SHADOW].address;
-	ret = revere_call(fn, &msg) ?: configure_ring(session, REVERE_REGION_TX) ?:
-	      configure_ring(session, REVERE_REGION_RX);
-
-	for (unsigned int i = 1; !ret && i < stop_count(session); i++)
-		ret = revere_call_id(fn, REVERE_F_AMI_HW_ENABLE, session->stops[i].ami);
-	return ret ?: revere_call_id(fn, REVERE_F_AMI_SW_ENABLE, session->ami);
-}
-
-static int dismantle_route(struct revere_session *session)
-{
-	struct revere_function *fn = session->fn;
-	union revere_msg msg;
-	unsigned int i;
-	int ret = 0;
-
-	for (i = 0; !ret && i < session->mapped_stops; i++)
-		ret = revere_call_id(fn, i ? REVERE_F_AMI_HW_DISABLE : REVERE_F_AMI_SW_DISABLE,
-				     session->stops[i].ami);
-
-	for (i = 0; !ret && i < session->hops; i++) {
-		msg = revere_command(REVERE_PF_ASN_DESTROY);
-		msg.asn_id.asn = session->args.asn[i];
-		ret = revere_request(fn, &msg);
-	}
-
-	for (i = 0; !ret && i < session->mapped_stops; i++) {
-		msg = revere_command(i ? REVERE_PF_AMI_HW_UNMAP : REVERE_PF_AMI_SW_UNMAP);
-		msg.phy_hw.phy = session->stops[i].phy;
-		ret = revere_request(fn, &msg);
-	}
-	return ret;
+	return peer;
 }
 
 /* Gives up all that the session has of the function. Only its user's view remains. */
 static void release(struct revere_session *session)
 {
 	struct revere_function *fn = session->fn;
+	struct revere_session *peer = leave_peer(session);
 
-	/* Either way, the function no longer uses the memory. */
-	if (dismantle_route(session))
-		revere_fail(fn, -EIO, "a session could not be dismantled");
+	if (peer)
+		revere_irq_hang_up(peer);
 
-	for (unsigned int i = 0; i < session->hops; i++)
-		revere_pmu_remove_counters(fn, &session->stops[i].counters);
-	for (unsigned int i = 1; i < session->mapped_stops; i++)
-		ida_free(&fn->hw_amis, session->stops[i].ami);
-	revere_dma_free(fn, &session->tables);
+	/* Its DMA agent may have forged any command or response: only a reset is certain. */
+	if (fn->exclusive == session) {
+		if (!fn->error) {
+			revere_stop(fn, -EIO);
+			revere_service_kick(fn);
+		}
+		fn->exclusive = NULL;
+	}
+
+	revere_route_dismantle(session);
+	revere_buffers_release(session);
 	revere_mapping_release(session);
 	xa_erase(&fn->sessions, session->ami);
+}
+
+static struct revere_session *find_listener(struct revere_session *caller)
+{
+	struct revere_session *session;
+	unsigned long ami;
+
+	xa_for_each(&caller->fn->sessions, ami, session) {
+		if (session->listening && session->args.key == caller->args.key &&
+		    session->args.message_size == caller->args.message_size)
+			return session;
+	}
+	return NULL;
+}
+
+/* A listener whose caller fails goes on listening. */
+static int connect(struct revere_session *session, u32 vector)
+{
+	struct revere_session *listener = find_listener(session);
+	int ret;
+
+	if (!listener)
+		return -ECONNREFUSED;
+
+	session->peer = listener;
+	listener->peer = session;
+	ret = revere_route_link(session) ?: revere_route_link(listener) ?:
+	      revere_route_enable(session, vector) ?: revere_route_enable_accelerators(listener);
+	if (ret)
+		leave_peer(session);
+	else
+		listener->listening = false;
+	return ret;
+}
+
+static int start(struct revere_session *session, u32 vector)
+{
+	if (session->args.flags & REVERE_SESSION_CONNECT)
+		return connect(session, vector);
+	if (!(session->args.flags & REVERE_SESSION_LISTEN))
+		return revere_route_link(session) ?: revere_route_enable(session, vector);
+
+	session->args.key = get_random_u64();
+	session->listening = true;
+	return revere_route_enable(session, vector);
 }
 
 static int establish(struct revere_session *session)
@@ -224,24 +188,32 @@ static int establish(struct revere_session *session)
 
 	/* A fault of the AMI's last user must not be blamed on the next. */
 	ret = revere_ensure_running(fn) ?: revere_handle_exceptions(fn) ?:
+	      check_sharing(fn, session->args.flags) ?:
 	      xa_alloc(&fn->sessions, &session->ami, session, XA_LIMIT(0, fn->ami_count - 1),
 		       GFP_KERNEL);
 	if (ret)
 		return ret == -EBUSY ? -ENOSPC : ret;
 
-	session->serial = ++fn->session_serial;
+	session->serial = revere_next_serial(fn);
 	vector = revere_irq_assign(session);
-	ret = revere_dma_alloc(fn, &session->tables, stop_count(session) * TABLE_SIZE) ?:
-	      revere_mapping_alloc(session) ?: build_route(session) ?:
-	      enable_route(session, vector);
+	if (session->args.flags & REVERE_SESSION_EXCLUSIVE)
+		fn->exclusive = session;
+	revere_collector_idle(fn);
+
+	ret = revere_mapping_alloc(session) ?: revere_route_map(session) ?: start(session, vector);
 	if (ret) {
 		release(session);
 		return ret;
 	}
-
-	revere_records_announce(session);
 	revere_service_schedule(fn);
 	return 0;
+}
+
+static void free_session(struct revere_session *session)
+{
+	revere_mapping_free(session);
+	put_pid(session->pid);
+	kfree(session);
 }
 
 /**
@@ -266,15 +238,16 @@ struct revere_session *revere_session_open(struct revere_function *fn,
 	session->fn = fn;
 	session->args = *args;
 	memset(session->args.asn, 0, sizeof(session->args.asn));
-	session->pid = task_tgid_nr(current);
+	session->pid = get_pid(task_tgid(current));
 	get_task_comm(session->comm, current->group_leader);
 	mutex_init(&session->mapping.lock);
+	INIT_LIST_HEAD(&session->buffers);
 	INIT_LIST_HEAD(&session->armed_entry);
 	init_waitqueue_head(&session->wait);
 
 	ret = establish(session);
 	if (ret) {
-		kfree(session);
+		free_session(session);
 		return ERR_PTR(ret);
 	}
 	return session;
@@ -289,15 +262,97 @@ void revere_session_close(struct revere_session *session)
 {
 	struct revere_function *fn = session->fn;
 
+	/* A perf event on the process must get its last records before it exits. */
+	if (READ_ONCE(fn->collector.tracepoints))
+		revere_service_run(fn);
+
 	scoped_guard(mutex, &fn->lock) {
 		revere_irq_cut_off(session, -EBADF);
 		if (xa_load(&fn->sessions, session->ami) == session)
 			release(session);
 	}
-	revere_mapping_free(session);
-	kfree(session);
+	free_session(session);
 }
 EXPORT_SYMBOL_IF_KUNIT(revere_session_close);
+
+/**
+ * revere_session_set_qos() - change the priority and credits of all a session's hops
+ * @session: the session
+ * @qos: what the current process asks for, not yet checked
+ *
+ * Return: 0 or a negative errno value.
+ */
+int revere_session_set_qos(struct revere_session *session, struct revere_qos qos)
+{
+	guard(mutex)(&session->fn->lock);
+	return session->error ?: check_qos(qos, session->args.qos) ?:
+	       revere_route_tune(session, qos);
+}
+EXPORT_SYMBOL_IF_KUNIT(revere_session_set_qos);
+
+static void describe_hop(struct revere_function *fn, u32 asn, struct revere_hop_info *info)
+{
+	const struct revere_hop *hop = xa_load(&fn->hops, asn);
+
+	info->asn = asn;
+	if (!hop)
+		return;
+	info->messages = revere_hop_counter(hop, REVERE_PROF_MESSAGES);
+	info->bytes = revere_hop_counter(hop, REVERE_PROF_BYTES);
+	info->stalled_cycles = revere_hop_counter(hop, REVERE_PROF_STALLED_CYCLES);
+	info->link_cycles = revere_hop_counter(hop, REVERE_PROF_LINK_CYCLES);
+	info->wait_cycles = revere_hop_counter(hop, REVERE_PROF_WAIT_CYCLES);
+	info->trace_stall_cycles = revere_hop_counter(hop, REVERE_PROF_TRACE_STALL_CYCLES);
+}
+
+static void describe(const struct revere_session *session, struct revere_session_info *info)
+{
+	const struct revere_session_args *args = &session->args;
+
+	*info = (struct revere_session_info){
+		.session = session->serial,
+		.peer = session->peer ? session->peer->serial : 0,
+		.pid = pid_vnr(session->pid),
+		.flags = args->flags,
+		.message_size = args->message_size,
+		.slots = args->slots,
+		.qos = args->qos,
+		.chain_length = args->chain_length,
+	};
+	strscpy(info->comm, session->comm);
+	memcpy(info->chain, args->chain, args->chain_length * sizeof(*args->chain));
+	for (unsigned int i = 0; i < session->hops; i++)
+		describe_hop(session->fn, args->asn[i], &info->hops[i]);
+}
+
+/**
+ * revere_session_next() - describe the working session with the next higher number
+ * @fn: the function
+ * @info: the last result, or with session 0, a new walk, which flushes the counters
+ *
+ * Return: 0, -ESRCH after the last session, or -ENODEV.
+ */
+int revere_session_next(struct revere_function *fn, struct revere_session_info *info)
+{
+	struct revere_session *session, *next = NULL;
+	unsigned long ami;
+
+	guard(mutex)(&fn->lock);
+	if (!info->session)
+		revere_hops_flush(fn);
+	if (fn->error)
+		return fn->error == -ENODEV ? -ENODEV : -ESRCH;
+
+	xa_for_each(&fn->sessions, ami, session) {
+		if (session->serial > info->session && (!next || session->serial < next->serial))
+			next = session;
+	}
+	if (!next)
+		return -ESRCH;
+	describe(next, info);
+	return 0;
+}
+EXPORT_SYMBOL_IF_KUNIT(revere_session_next);
 
 static void revoke(struct revere_session *session, int error)
 {

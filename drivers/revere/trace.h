@@ -13,15 +13,32 @@ enum revere_trace_state {
 };
 
 /**
+ * struct revere_stream - a ring of the records that readers get
+ * @records: its memory
+ * @size: in bytes
+ * @head: where the next record goes
+ * @tail: where the oldest is
+ */
+struct revere_stream {
+	void *records;
+	u32 size;
+	u64 head;
+	u64 tail;
+};
+
+/**
  * struct revere_trace - a trace reader, protected by its function's lock
  * @fn: the function
- * @control: the start of the reader's mapping
- * @records: the reader's ring
- * @size: of that ring, in bytes
- * @head: where the next record goes; the copy in @control is the reader's to spoil
- * @tail: the reader's position, when last seen
- * @tail_moved: when it last moved or had no need to, in jiffies
- * @clock_offset: from the device's clock to CLOCK_MONOTONIC_RAW
+ * @control: the start of the reader's mapping, which is the reader's to spoil
+ * @ring: the rest of that mapping; its tail is the reader's, when last seen
+ * @history: a flight recorder's private ring; otherwise it has no memory
+ * @old_paths: by ASN, the last path record that has left @history unread
+ * @old_path_count: how many those are
+ * @pid_ns: the reader's namespace
+ * @mode: for new sessions
+ * @body_size: the most bytes of a body to keep
+ * @stop_index: the device's records from here on are not the reader's
+ * @tail_moved: when the reader last moved or had no need to, in jiffies
  * @paths: path records that await their turn
  * @blocked: the reader's ring is too full for what is waiting
  * @dropping: the reader has stalled, and records are counted instead
@@ -33,12 +50,15 @@ enum revere_trace_state {
 struct revere_trace {
 	struct revere_function *fn;
 	struct revere_trace_control *control;
-	void *records;
-	u32 size;
-	u64 head;
-	u64 tail;
+	struct revere_stream ring;
+	struct revere_stream history;
+	struct xarray old_paths;
+	unsigned int old_path_count;
+	struct pid_namespace *pid_ns;
+	enum revere_trace_mode mode;
+	u32 body_size;
+	u64 stop_index;
 	unsigned long tail_moved;
-	u64 clock_offset;
 	struct list_head paths;
 	bool blocked;
 	bool dropping;
@@ -49,6 +69,8 @@ struct revere_trace {
 };
 
 struct revere_trace *revere_trace_open(struct revere_function *fn, struct revere_trace_args *args);
+int revere_trace_set_mode(struct revere_trace *trace, struct revere_mode_args *args);
+int revere_trace_snapshot(struct revere_trace *trace);
 int revere_trace_stop(struct revere_trace *trace);
 int revere_trace_status(struct revere_trace *trace);
 int revere_trace_mmap(struct revere_trace *trace, struct vm_area_struct *vma);

@@ -33,6 +33,7 @@ struct revere_dma {
  * @unmap: undo that
  * @is_isolated: optional; whether the function reaches only what is mapped for
  *	it alone, and loses it as soon as it is unmapped
+ * @cut_off: optional; block the DMA of a function that may have ignored a reset
  * @restore: optional; repair the function's place on the bus, ahead of a restart
  * @read: read a register, in any context
  * @write: write a register, in any context
@@ -46,6 +47,7 @@ struct revere_backend_ops {
 	int (*map)(struct revere_backend *backend, struct revere_dma *dma, struct page **pages);
 	void (*unmap)(struct revere_backend *backend, struct revere_dma *dma);
 	bool (*is_isolated)(struct revere_backend *backend);
+	void (*cut_off)(struct revere_backend *backend);
 	void (*restore)(struct revere_backend *backend);
 	u64 (*read)(struct revere_backend *backend, u32 offset);
 	void (*write)(struct revere_backend *backend, u32 offset, u64 value);
@@ -76,6 +78,7 @@ struct revere_function *revere_function_create(struct revere_backend *backend);
 int revere_function_register(struct revere_function *fn);
 void revere_function_unregister(struct revere_function *fn);
 void revere_function_put(struct revere_function *fn);
+void revere_function_hold(struct revere_function *fn, bool held);
 int revere_function_set_vfs(struct revere_function *fn, unsigned int count);
 void revere_function_interrupt(struct revere_function *fn, unsigned int vector);
 

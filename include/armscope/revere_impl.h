@@ -303,6 +303,7 @@ enum revere_prof_event {
 #define REVERE_ASN_ID_ANY		0xfffffff
 #define REVERE_TRAP_DENIED		0x8000
 #define REVERE_TRAP_OVER_QUOTA		0x8001
+#define REVERE_TRAP_OVER_CEILING	0x8002		/* an ASN's priority or credits */
 
 /*
  * Agents. An AMI-HW has only AMS 0 in each direction, and buffers its replies

@@ -103,7 +103,7 @@ test_vfs_removed_in_use()
 	start_check hold $VF
 	set_vfs 0
 	expect_holder $VF $! "the device has been removed"
-	assert_eq "$(find /dev /sys/bus/event_source/devices -name $VF)" ""
+	assert_eq "$(find /dev /sys/kernel/debug/revere -name $VF)" ""
 	set_vfs 1
 	revere-invert -d $VF -n 10
 }

@@ -118,7 +118,7 @@ struct revere_qos {
  * @chain_length: in: how many accelerators a message passes; 0 is a loopback
  * @chain: in: their indices, in order
  * @asn: out: the ASN of each of the @chain_length + 1 hops; never 0, but
- *	for a listener's last hop, which does not exist yet
+ *	in a listener, whose hops exist only while it has a peer
  * @doorbell_size: out: bytes to map at each of the next two offsets
  * @doorbell_offset: out: file offset of the doorbell page
  * @shadow_offset: out: file offset of a page with the same layout, where the
@@ -387,6 +387,8 @@ struct revere_lost_record {
 
 #define REVERE_PATH_FROM_ACCELERATOR	(1U << 0)
 #define REVERE_PATH_TO_ACCELERATOR	(1U << 1)
+/* The destination is another session, whose process is not the one named by pid. */
+#define REVERE_PATH_TO_PEER		(1U << 2)
 
 /**
  * struct revere_path_record - what an ASN connects, from here on

@@ -67,8 +67,8 @@ static void bad_arguments_are_refused(struct kunit *test)
 		int error;
 		struct revere_session_args args;
 	} cases[] = {
-		{ -EINVAL, { .message_size = 64, .slots = 1, .flags = 1 } },
-		{ -EINVAL, { .message_size = 64, .slots = 1, .reserved[7] = 1 } },
+		{ -EINVAL, { .message_size = 64, .slots = 1, .flags = 1U << 31 } },
+		{ -EINVAL, { .message_size = 64, .slots = 1, .reserved[4] = 1 } },
 		{ -EMSGSIZE, { .message_size = 0, .slots = 1 } },
 		{ -EMSGSIZE, { .message_size = 32, .slots = 1 } },
 		{ -EMSGSIZE, { .message_size = 96, .slots = 1 } },

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Every message is either handed to the trace's reader or counted as lost. */
 
+#include "revere/stream.h"
+
 #include "fixture.h"
 
 /* Out and back, these make more records than the two rings hold together. */
@@ -70,7 +72,7 @@ static bool read_records(struct kunit *test, struct reader *reader)
 	u64 head = smp_load_acquire(&trace->control->head), tail = trace->control->tail;
 
 	while (tail != head) {
-		const struct revere_record *record = trace->records + tail % trace->size;
+		const struct revere_record *record = revere_stream_at(&trace->ring, tail);
 
 		take_record(test, reader, record);
 		tail += record->size;

@@ -55,6 +55,8 @@ const char *revere_strerror(int error)
 		return "no such session";
 	case ENOBUFS:
 		return "the trace was started without room for message bodies";
+	case EMLINK:
+		return "registered buffers would exceed RLIMIT_MEMLOCK (ulimit -l)";
 	case EDOM:
 		return "a priority, credit or threshold is out of range";
 	case EKEYREJECTED:

@@ -170,7 +170,7 @@ int revere_session_fd(const struct revere_session *session)
  * @session: the session
  * @hop: 0 leaves the process, 1 leaves the first accelerator, and so on
  *
- * Return: the ASN, or 0 past the last hop and for a listener's last.
+ * Return: the ASN, or 0 past the last hop and for a listener.
  */
 unsigned int revere_session_asn(const struct revere_session *session, unsigned int hop)
 {
