@@ -3,6 +3,7 @@
 
 #include <linux/module.h>
 
+#include "revere_knobs.h"
 #include "revere_sim.h"
 
 static bool revere;
@@ -18,15 +19,23 @@ static struct revere_sim *requested_revere;
 static int __init armscope_sim_init(void)
 {
 	struct revere_sim_config config = { .vfs = revere_vfs };
+	int ret;
 
 	if (revere || revere_vfs)
 		requested_revere = revere_sim_create(&config);
-	return PTR_ERR_OR_ZERO(requested_revere);
+	if (IS_ERR(requested_revere))
+		return PTR_ERR(requested_revere);
+
+	ret = revere_knobs_create(requested_revere, revere_vfs);
+	if (ret && requested_revere)
+		revere_sim_destroy(requested_revere);
+	return ret;
 }
 module_init(armscope_sim_init);
 
 static void __exit armscope_sim_exit(void)
 {
+	revere_knobs_remove();
 	if (requested_revere)
 		revere_sim_destroy(requested_revere);
 }

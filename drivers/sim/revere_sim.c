@@ -36,7 +36,6 @@
  * @sim: its device
  * @number: 0 for the PF
  * @driver: the driver's side of it; set while it can take interrupts
- * @registered: the driver has offered it to users
  * @doorbells: a page for each AMI-SW
  * @pages: the CPU's address of each page in its address space
  * @next_address: the next that is free; none is used twice, so stale ones fault
@@ -47,7 +46,6 @@ struct sim_function {
 	struct revere_sim *sim;
 	u16 number;
 	struct revere_function *driver;
-	bool registered;
 	void *doorbells;
 	struct xarray pages;
 	atomic64_t next_address;
@@ -60,6 +58,8 @@ struct sim_function {
  * @config: what was asked for
  * @pdev: the parent of its functions in sysfs
  * @thread: see above
+ * @delivering: keeps each function's driver while it is given interrupts
+ * @suspended: it has no power
  * @lock: serialises the model, and protects the next four
  * @model: the model
  * @timer: when the model wants to run
@@ -72,6 +72,8 @@ struct revere_sim {
 	struct revere_sim_config config;
 	struct platform_device *pdev;
 	struct task_struct *thread;
+	struct mutex delivering;	/* see above */
+	bool suspended;
 	spinlock_t lock;	/* see above */
 	struct revere_model *model;
 	u64 timer;
@@ -290,7 +292,11 @@ static void deliver_interrupts(struct sim_function *function)
 {
 	u64 pending = atomic64_xchg(&function->interrupts, 0);
 
-	for (; pending; pending &= pending - 1)
+	if (!pending)
+		return;
+
+	guard(mutex)(&function->sim->delivering);
+	for (; pending && function->driver; pending &= pending - 1)
 		revere_function_interrupt(function->driver, __ffs64(pending));
 }
 
@@ -331,12 +337,62 @@ static int run(void *data)
 	return 0;
 }
 
-static int add_function(struct revere_sim *sim, u16 number)
+static void set_driver(struct sim_function *function, struct revere_function *driver)
+{
+	struct revere_function *old = function->driver;
+
+	scoped_guard(mutex, &function->sim->delivering)
+		function->driver = driver;
+	if (old)
+		revere_function_put(old);
+}
+
+/**
+ * revere_sim_bind() - hand a function to revere.ko
+ * @sim: the device
+ * @number: 0 for the PF, or a VF from 1
+ *
+ * Return: 0, -EBUSY if it has it already or the device is suspended, or the driver's error.
+ */
+int revere_sim_bind(struct revere_sim *sim, unsigned int number)
 {
 	struct sim_function *function = &sim->functions[number];
 	struct revere_function *driver;
-	void *doorbells;
 	int ret;
+
+	if (function->driver || sim->suspended)
+		return -EBUSY;
+	driver = revere_function_create(&function->backend);
+	if (IS_ERR(driver))
+		return PTR_ERR(driver);
+	set_driver(function, driver);
+	ret = revere_function_register(driver);
+	if (ret)
+		set_driver(function, NULL);
+	return ret;
+}
+EXPORT_SYMBOL_GPL(revere_sim_bind);
+
+/**
+ * revere_sim_unbind() - take a function from revere.ko, if it has it
+ * @sim: the device
+ * @number: a VF from 1, or 0 for the PF once its VFs are unbound
+ */
+void revere_sim_unbind(struct revere_sim *sim, unsigned int number)
+{
+	struct sim_function *function = &sim->functions[number];
+
+	if (!function->driver)
+		return;
+	revere_function_unregister(function->driver);
+	set_driver(function, NULL);
+}
+EXPORT_SYMBOL_GPL(revere_sim_unbind);
+
+static int add_function(struct revere_sim *sim, u16 number)
+{
+	struct sim_function *function = &sim->functions[number];
+	void *doorbells;
 
 	doorbells = vzalloc((number ? REVERE_MODEL_VF_AMIS : REVERE_MODEL_PF_AMIS) * PAGE_SIZE);
 	if (!doorbells)
@@ -353,14 +409,7 @@ static int add_function(struct revere_sim *sim, u16 number)
 		.vectors = number ? REVERE_VF_VECTORS : REVERE_PF_VECTORS,
 		.max_vfs = number ? 0 : sim->config.vfs,
 	};
-
-	driver = revere_function_create(&function->backend);
-	if (IS_ERR(driver))
-		return PTR_ERR(driver);
-	function->driver = driver;
-	ret = revere_function_register(driver);
-	function->registered = !ret;
-	return ret;
+	return revere_sim_bind(sim, number);
 }
 
 static int power_up(struct revere_sim *sim)
@@ -415,6 +464,7 @@ struct revere_sim *revere_sim_create(const struct revere_sim_config *config)
 	sim->pdev = pdev;
 	sim->config = *config;
 	sim->timer = REVERE_NEVER;
+	mutex_init(&sim->delivering);
 	spin_lock_init(&sim->lock);
 	for (int i = 0; i < ARRAY_SIZE(sim->functions); i++)
 		xa_init_flags(&sim->functions[i].pages, XA_FLAGS_LOCK_IRQ);
@@ -443,8 +493,6 @@ static void free_function(struct sim_function *function, struct revere_sim_audit
 	unsigned long index;
 	void *page;
 
-	if (function->driver)
-		revere_function_put(function->driver);
 	xa_for_each(&function->pages, index, page)
 		audit->leaked_pages++;
 	xa_destroy(&function->pages);
@@ -462,10 +510,8 @@ struct revere_sim_audit revere_sim_destroy(struct revere_sim *sim)
 	struct revere_sim_audit audit;
 	struct task_struct *thread;
 
-	for (int i = sim->config.vfs; i >= 0; i--) {
-		if (sim->functions[i].registered)
-			revere_function_unregister(sim->functions[i].driver);
-	}
+	for (int i = sim->config.vfs; i >= 0; i--)
+		revere_sim_unbind(sim, i);
 	scoped_guard(spinlock_irqsave, &sim->lock) {
 		thread = sim->thread;
 		sim->thread = NULL;
@@ -488,10 +534,82 @@ EXPORT_SYMBOL_GPL(revere_sim_destroy);
  * @sim: the device
  * @number: 0 for the PF, or a VF from 1
  *
- * Return: the function, until the device is destroyed.
+ * Return: the function, until it is unbound.
  */
 struct revere_function *revere_sim_function(struct revere_sim *sim, unsigned int number)
 {
 	return sim->functions[number].driver;
 }
 EXPORT_SYMBOL_GPL(revere_sim_function);
+
+/**
+ * revere_sim_take_audit() - collect the faults that a test has caused on purpose
+ * @sim: the device
+ *
+ * Return: those so far, which revere_sim_destroy() will then not report.
+ */
+struct revere_sim_audit revere_sim_take_audit(struct revere_sim *sim)
+{
+	struct revere_sim_audit audit;
+
+	guard(spinlock_irqsave)(&sim->lock);
+	audit = sim->audit;
+	sim->audit = (struct revere_sim_audit){};
+	return audit;
+}
+EXPORT_SYMBOL_GPL(revere_sim_take_audit);
+
+/* @request is a value of REVERE_INJECT. */
+void revere_sim_inject(struct revere_sim *sim, u64 request)
+{
+	backend_write(&sim->functions[REVERE_PF].backend, REVERE_INJECT, request);
+}
+
+static void hold(struct revere_sim *sim, unsigned int number, bool held)
+{
+	if (sim->functions[number].driver)
+		revere_function_hold(sim->functions[number].driver, held);
+}
+
+static void reset_model(struct revere_sim *sim, unsigned int number)
+{
+	guard(spinlock_irqsave)(&sim->lock);
+	revere_model_reset(sim->model, number);
+}
+
+/**
+ * revere_sim_reset() - reset a function as an FLR does, which its VFs are not told of
+ * @sim: the device
+ * @number: 0 for the PF, or a VF from 1
+ *
+ * Return: 0, or -EBUSY if the device is suspended.
+ */
+int revere_sim_reset(struct revere_sim *sim, unsigned int number)
+{
+	if (sim->suspended)
+		return -EBUSY;
+	hold(sim, number, true);
+	reset_model(sim, number);
+	hold(sim, number, false);
+	return 0;
+}
+EXPORT_SYMBOL_GPL(revere_sim_reset);
+
+/**
+ * revere_sim_suspend() - cut a device's power, or bring it back
+ * @sim: the device
+ * @suspended: which of the two
+ */
+void revere_sim_suspend(struct revere_sim *sim, bool suspended)
+{
+	if (suspended == sim->suspended)
+		return;
+	sim->suspended = suspended;
+
+	/* The PF is the last to stop and the first to start. */
+	if (!suspended)
+		reset_model(sim, REVERE_PF);
+	for (unsigned int i = 0; i <= sim->config.vfs; i++)
+		hold(sim, suspended ? sim->config.vfs - i : i, suspended);
+}
+EXPORT_SYMBOL_GPL(revere_sim_suspend);

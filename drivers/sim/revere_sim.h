@@ -33,5 +33,13 @@ struct revere_sim_audit {
 struct revere_sim *revere_sim_create(const struct revere_sim_config *config);
 struct revere_sim_audit revere_sim_destroy(struct revere_sim *sim);
 struct revere_function *revere_sim_function(struct revere_sim *sim, unsigned int number);
+struct revere_sim_audit revere_sim_take_audit(struct revere_sim *sim);
+
+/* What a bus can do to a device. The caller keeps these apart, and from its destruction. */
+void revere_sim_inject(struct revere_sim *sim, u64 request);
+int revere_sim_bind(struct revere_sim *sim, unsigned int number);
+void revere_sim_unbind(struct revere_sim *sim, unsigned int number);
+int revere_sim_reset(struct revere_sim *sim, unsigned int number);
+void revere_sim_suspend(struct revere_sim *sim, bool suspended);
 
 #endif /* _SIM_REVERE_SIM_H */
