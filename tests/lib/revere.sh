@@ -7,13 +7,13 @@ PF=revere0 VF=revere1 SIM=revere2
 PF_SYSFS=/sys/class/revere/$PF
 DRIVER=/sys/bus/pci/drivers/revere
 
-# Gives the three devices above, and sets PF_ADDRESS.
+# load_revere [SIM-PARAMETER...]: gives the three devices above, and sets PF_ADDRESS.
 load_revere()
 {
 	modprobe revere
 	PF_ADDRESS=$(basename "$(readlink "$PF_SYSFS/device")")
 	set_vfs 1
-	modprobe armscope_sim revere=1
+	modprobe armscope_sim revere=1 "$@"
 }
 
 set_vfs()

@@ -3,7 +3,7 @@
 
 #include "revere/irq.h"
 
-#include "fixture.h"
+#include "faults_raw.h"
 
 /**
  * struct fault_case - a fault that costs a function all its sessions
@@ -25,14 +25,16 @@ static const struct fault_case command_faults[] = {
 	{ "no response", REVERE_PF, REVERE_FAULT_NO_RESPONSE, 0, -ETIMEDOUT },
 	{ "late response", REVERE_PF, REVERE_FAULT_LATE_RESPONSE, 60 * USEC_PER_SEC, -ETIMEDOUT },
 	{ "wrong response", REVERE_PF, REVERE_FAULT_WRONG_RESPONSE, REVERE_F_PROBE, -EPROTO },
+	{ "wrong response in a VF", 1, REVERE_FAULT_WRONG_RESPONSE, REVERE_F_PROBE, -EPROTO },
 };
 
 KUNIT_ARRAY_PARAM_DESC(command_faults, command_faults, name);
 
 static const struct fault_case state_faults[] = {
-	{ "PF error state", REVERE_PF, REVERE_FAULT_ERROR_STATE, REVERE_ERROR_TRACE_FAULT, -EIO },
-	{ "VF error state", 1, REVERE_FAULT_ERROR_STATE, REVERE_ERROR_FIRST_IMPDEF, -EIO },
+	{ "wild PF response index", REVERE_PF, REVERE_FAULT_WILD_INDEX, REVERE_MGT_RESPONSE,
+	  -EPROTO },
 	{ "wild response index", 1, REVERE_FAULT_WILD_INDEX, REVERE_MGT_RESPONSE, -EPROTO },
+	{ "wild VF exception index", 1, REVERE_FAULT_WILD_INDEX, REVERE_MGT_EXCEPTION, -EPROTO },
 	{ "wild exception index", REVERE_PF, REVERE_FAULT_WILD_INDEX, REVERE_MGT_EXCEPTION,
 	  -EPROTO },
 };
@@ -80,6 +82,31 @@ static void state_fault_ends_sessions(struct kunit *test)
 		close_session(test, other);
 	expect_failed(test, session, fault->error);
 	expect_recovery(test, fault->function);
+}
+
+static void each_error_state_ends_sessions(struct kunit *test)
+{
+	static const u16 states[] = { 1, 2, 3, 4, 5, 6, 7, 8, 9, 0xa, 0xb, 0x1000, 0xffff };
+
+	for (u16 function = REVERE_PF; function <= 1; function++) {
+		for (int i = 0; i < ARRAY_SIZE(states); i++) {
+			struct revere_session *session = open_inverter(test, function);
+
+			round_trip(test, session, 1);
+			send_messages(session, 8);
+			fixture_inject(test, function, REVERE_FAULT_ERROR_STATE, states[i]);
+			expect_failed(test, session, -EIO);
+			close_session(test, session);
+		}
+		expect_recovery(test, function);
+	}
+}
+
+/* The driver learns from the response that a command is done. */
+static void wild_command_index_is_never_used(struct kunit *test)
+{
+	fixture_inject(test, REVERE_PF, REVERE_FAULT_WILD_INDEX, REVERE_MGT_COMMAND);
+	round_trip(test, open_inverter(test, REVERE_PF), 4);
 }
 
 static void slow_response_is_awaited(struct kunit *test)
@@ -158,6 +185,48 @@ static void vfs_survive_a_pf_reset(struct kunit *test)
 	expect_recovery(test, 2);
 }
 
+static void reset_ends_the_sessions_below_it(struct kunit *test)
+{
+	struct revere_session *on_pf = open_inverter(test, REVERE_PF);
+	struct revere_session *on_other_vf = open_inverter(test, 2);
+	struct revere_session *session = open_inverter(test, 1);
+
+	send_messages(session, FIXTURE_SLOTS);
+	KUNIT_ASSERT_EQ(test, revere_sim_reset(fixture_sim(test), 1), 0);
+	expect_failed(test, session, -EIO);
+	expect_recovery(test, 1);
+	round_trip(test, on_pf, 4);
+	round_trip(test, on_other_vf, 4);
+
+	send_messages(on_pf, FIXTURE_SLOTS);
+	KUNIT_ASSERT_EQ(test, revere_sim_reset(fixture_sim(test), REVERE_PF), 0);
+	expect_failed(test, on_pf, -EIO);
+	expect_recovery(test, REVERE_PF);
+	expect_recovery(test, 2);
+	expect_failed(test, on_other_vf, -EIO);
+}
+
+static void suspended_device_refuses_until_it_resumes(struct kunit *test)
+{
+	struct revere_session_args args = inverter_args();
+	struct revere_session *sessions[2];
+
+	for (u16 function = 0; function < ARRAY_SIZE(sessions); function++) {
+		sessions[function] = open_inverter(test, function);
+		send_messages(sessions[function], FIXTURE_SLOTS);
+	}
+	revere_sim_suspend(fixture_sim(test), true);
+	for (u16 function = 0; function < ARRAY_SIZE(sessions); function++) {
+		expect_failed(test, sessions[function], -EIO);
+		KUNIT_EXPECT_EQ(test, PTR_ERR(try_session(test, function, &args)), -EIO);
+	}
+	close_session(test, sessions[1]);
+
+	revere_sim_suspend(fixture_sim(test), false);
+	expect_recovery(test, 1);
+	expect_recovery(test, REVERE_PF);
+}
+
 static void removal_does_not_wait_for_users(struct kunit *test)
 {
 	struct revere_session_args args = inverter_args();
@@ -178,6 +247,8 @@ static void removal_does_not_wait_for_users(struct kunit *test)
 static struct kunit_case cases[] = {
 	KUNIT_CASE_PARAM(command_fault_fails_an_open, command_faults_gen_params),
 	KUNIT_CASE_PARAM(state_fault_ends_sessions, state_faults_gen_params),
+	KUNIT_CASE(each_error_state_ends_sessions),
+	KUNIT_CASE(wild_command_index_is_never_used),
 	KUNIT_CASE(slow_response_is_awaited),
 	KUNIT_CASE(refused_open_spares_others),
 	KUNIT_CASE(refused_close_resets_first),
@@ -185,6 +256,8 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(wild_doorbell_ends_one_session),
 	KUNIT_CASE(vf_fault_spares_other_functions),
 	KUNIT_CASE(vfs_survive_a_pf_reset),
+	KUNIT_CASE(reset_ends_the_sessions_below_it),
+	KUNIT_CASE(suspended_device_refuses_until_it_resumes),
 	KUNIT_CASE(removal_does_not_wait_for_users),
 	{}
 };
