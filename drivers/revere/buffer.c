@@ -3,7 +3,6 @@
 
 #include <linux/capability.h>
 #include <linux/mm.h>
-#include <linux/sched/mm.h>
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
 
@@ -14,7 +13,6 @@
  * @entry: in &revere_session.buffers
  * @dma: where the function has its pages
  * @device_address: where the function has its first byte
- * @mm: who is charged for it
  * @pinned: how many of its pages are pinned so far
  * @pages: those
  */
@@ -22,20 +20,19 @@ struct revere_buffer {
 	struct list_head entry;
 	struct revere_dma dma;
 	u64 device_address;
-	struct mm_struct *mm;
 	unsigned int pinned;
 	struct page *pages[];
 };
 
-static void free_buffer(struct revere_buffer *buffer)
+static void free_buffer(struct revere_session *session, struct revere_buffer *buffer)
 {
 	unpin_user_pages_dirty_lock(buffer->pages, buffer->pinned, true);
-	atomic64_sub(PFN_DOWN(buffer->dma.size), &buffer->mm->pinned_vm);
-	mmdrop(buffer->mm);
+	atomic_long_sub(PFN_DOWN(buffer->dma.size), &session->pinned_pages);
 	kvfree(buffer);
 }
 
-static struct revere_buffer *pin(unsigned long start, unsigned int count)
+static struct revere_buffer *pin(struct revere_session *session, unsigned long start,
+				 unsigned int count)
 {
 	struct revere_buffer *buffer;
 	u64 total;
@@ -44,12 +41,14 @@ static struct revere_buffer *pin(unsigned long start, unsigned int count)
 	if (!buffer)
 		return ERR_PTR(-ENOMEM);
 	buffer->dma.size = PFN_PHYS(count);
-	buffer->mm = current->mm;
-	mmgrab(buffer->mm);
 
-	total = atomic64_add_return(count, &buffer->mm->pinned_vm);
+	/*
+	 * The session is charged, as its file can outlive any process. Without
+	 * CAP_SYS_RAWIO, a user has at most one such session in each VF.
+	 */
+	total = atomic_long_add_return(count, &session->pinned_pages);
 	if (total > PFN_DOWN(rlimit(RLIMIT_MEMLOCK)) && !capable(CAP_IPC_LOCK)) {
-		free_buffer(buffer);
+		free_buffer(session, buffer);
 		return ERR_PTR(-EMLINK);
 	}
 
@@ -59,7 +58,7 @@ static struct revere_buffer *pin(unsigned long start, unsigned int count)
 					      buffer->pages + buffer->pinned);
 
 		if (ret <= 0) {
-			free_buffer(buffer);
+			free_buffer(session, buffer);
 			return ERR_PTR(ret ?: -EFAULT);
 		}
 		buffer->pinned += ret;
@@ -107,12 +106,12 @@ int revere_buffer_register(struct revere_session *session, struct revere_buffer_
 		return -ENXIO;
 
 	/* Unlocked: faulting pages in can take for ever. */
-	buffer = pin(start & PAGE_MASK, PFN_UP(offset_in_page(start) + args->size));
+	buffer = pin(session, start & PAGE_MASK, PFN_UP(offset_in_page(start) + args->size));
 	if (IS_ERR(buffer))
 		return PTR_ERR(buffer);
 	ret = map(session, buffer, args);
 	if (ret)
-		free_buffer(buffer);
+		free_buffer(session, buffer);
 	return ret;
 }
 
@@ -120,7 +119,7 @@ static void release(struct revere_session *session, struct revere_buffer *buffer
 {
 	session->fn->backend->ops->unmap(session->fn->backend, &buffer->dma);
 	list_del(&buffer->entry);
-	free_buffer(buffer);
+	free_buffer(session, buffer);
 }
 
 int revere_buffer_unregister(struct revere_session *session, u64 device_address)

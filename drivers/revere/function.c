@@ -154,7 +154,9 @@ static int start(struct revere_function *fn)
 	revere_ring_start(fn, REVERE_MGT_EXCEPTION, 0);
 	revere_irq_start(fn);
 	/* The first command shows that the function answers at all. */
-	return revere_call_id(fn, REVERE_F_PROBE, 0) ?: revere_broker_start(fn);
+	if (revere_call_id(fn, REVERE_F_PROBE, 0))
+		return revere_fail(fn, -EIO, "the function does not start");
+	return revere_broker_start(fn);
 }
 
 /* Returns 0 if the function runs, restarting it first if need be. */

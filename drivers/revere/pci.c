@@ -84,6 +84,7 @@ static int revere_pci_map(struct revere_backend *backend, struct revere_dma *dma
 	return 0;
 }
 
+#ifdef CONFIG_IOMMU_API
 static int is_another(struct device *dev, void *ours)
 {
 	return dev != ours;
@@ -98,12 +99,15 @@ static bool revere_pci_is_isolated(struct revere_backend *backend)
 
 	if (!group)
 		return false;
-	isolated = IS_ENABLED(CONFIG_IOMMU_API) && domain && domain->type == IOMMU_DOMAIN_DMA &&
+	isolated = domain && domain->type == IOMMU_DOMAIN_DMA &&
 		   !iommu_group_for_each_dev(group, backend->dev, is_another) &&
 		   iommu_group_has_isolated_msi(group);
 	iommu_group_put(group);
 	return isolated;
 }
+#else
+#define revere_pci_is_isolated NULL
+#endif
 
 static void revere_pci_cut_off(struct revere_backend *backend)
 {

@@ -317,6 +317,14 @@ void revere_pmu_detach(struct revere_function *fn)
 	pmu->registered = false;
 }
 
+#if IS_ENABLED(CONFIG_KUNIT)
+int revere_pmu_type(struct revere_function *fn)
+{
+	return fn->pmu->pmu.type;
+}
+EXPORT_SYMBOL_IF_KUNIT(revere_pmu_type);
+#endif
+
 void revere_pmu_exit(void)
 {
 	struct revere_pmu *pmu;

@@ -8,6 +8,9 @@ struct revere_hop;
 
 int revere_pmu_attach(struct revere_function *fn);
 void revere_pmu_detach(struct revere_function *fn);
+#if IS_ENABLED(CONFIG_KUNIT)
+int revere_pmu_type(struct revere_function *fn);
+#endif
 void revere_pmu_exit(void);
 void revere_pmu_add_hop(struct revere_function *fn, struct revere_hop *hop);
 void revere_pmu_remove_hop(struct revere_function *fn, struct revere_hop *hop);

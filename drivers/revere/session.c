@@ -262,7 +262,7 @@ void revere_session_close(struct revere_session *session)
 {
 	struct revere_function *fn = session->fn;
 
-	/* A perf event on the process must get its last records before it exits. */
+	/* Its last records reach the tracepoint by name, and before its process exits. */
 	if (READ_ONCE(fn->collector.tracepoints))
 		revere_service_run(fn);
 

@@ -39,6 +39,7 @@ struct revere_stop {
  * @listening: it awaits a caller with its key
  * @peer: the session that its route ends at, if not its own
  * @buffers: the memory that it has registered
+ * @pinned_pages: how much that is
  * @mapping: its memory, as user space sees it
  * @vector: its interrupt, whose lock protects the rest
  * @armed: the poll events whose digests are unmasked
@@ -61,6 +62,7 @@ struct revere_session {
 	bool listening;
 	struct revere_session *peer;
 	struct list_head buffers;
+	atomic_long_t pinned_pages;
 	struct revere_mapping mapping;
 
 	struct revere_vector *vector;

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* While revere:revere_message is in use, every function that may trace feeds it. */
 
-#include <linux/sched.h>
-
 #include "collector.h"
 #include "hop.h"
 #include "service.h"
@@ -68,20 +66,17 @@ static void emit(struct revere_function *fn, const struct revere_trace_record *r
 {
 	static const struct revere_path_record closed = { .source = "?", .destination = "?" };
 	struct revere_hop *hop = xa_load(&fn->hops, record->asn);
-	struct task_struct *task;
 
 	/* An older record belongs to an earlier user of the ASN. */
 	if (!hop || record->timestamp + fn->collector.clock_offset < hop->path.header.time) {
-		trace_revere_message(fn, NULL, &closed, record);
+		trace_revere_message(fn, &closed, record);
 		return;
 	}
 
-	guard(rcu)();
-	task = pid_task(hop->pid, PIDTYPE_TGID);
 	if (hop->next_sequence && record->sequence > hop->next_sequence)
-		trace_revere_lost(fn, task, record->asn, record->sequence - hop->next_sequence);
+		trace_revere_lost(fn, record->asn, record->sequence - hop->next_sequence);
 	hop->next_sequence = record->sequence + 1;
-	trace_revere_message(fn, task, &hop->path, record);
+	trace_revere_message(fn, &hop->path, record);
 }
 
 /* Fires the tracepoint for the collector's records from @index up to @end. */

@@ -9,6 +9,8 @@
 . "$TESTS/lib/tap.sh"
 . "$TESTS/lib/revere.sh"
 
+DEBUGFS=/sys/kernel/debug/revere
+
 test_payloads_trace_and_counters_agree()
 {
 	local device
@@ -44,7 +46,8 @@ test_sessions()
 	local device scenario
 
 	for device in $PF $VF $SIM; do
-		for scenario in chains back-pressure edge-triggered; do
+		for scenario in chains back-pressure edge-triggered peers thresholds overwriting \
+			buffers; do
 			revere-check $scenario "$device"
 		done
 	done
@@ -57,6 +60,96 @@ test_dma_and_tracing_need_privilege()
 	chmod 666 /dev/$PF
 	revere-check unprivileged $PF
 	chmod 600 /dev/$PF
+	chmod 666 /dev/$VF
+	revere-check exclusive $VF
+	chmod 600 /dev/$VF
+}
+
+test_priority_and_external_trace_apply_to_a_live_session()
+{
+	revere-check live-changes $PF
+	assert_contains "$(grep TRACE_EXTERNAL "$DEBUGFS/$PF/registers")" 0x0000000000000001
+}
+
+test_tracepoints()
+{
+	local tracing=/sys/kernel/tracing
+
+	echo 1 >$tracing/events/revere/enable
+	revere-invert -d $PF -n 20
+	revere-invert -d $VF -n 7
+	armscope messages record -d $PF -- revere-invert -d $PF -n 3
+	echo 0 >$tracing/events/revere/enable
+	assert_eq "$(grep -c "revere_message: $PF .* revere-invert -> inverter" $tracing/trace)" 23
+	assert_eq "$(grep -c revere_ $tracing/trace)" 46
+	assert_eq "$(cut -d ' ' -f 1 "$DEBUGFS/$PF/rings" | xargs)" "command response exception"
+
+	# A session that is switched off leaves a gap.
+	echo >$tracing/trace
+	echo 1 >$tracing/events/revere/enable
+	revere-check gap $PF
+	echo 0 >$tracing/events/revere/enable
+	assert_eq "$(grep -o 'revere_lost.*' $tracing/trace)" "revere_lost: $PF asn=1 count=1"
+
+	perf record -a -q -B -N --no-bpf-event -e 'revere:*' -- revere-invert -d $PF -n 50
+	assert_eq "$(perf script | grep -c 'inverter -> revere-invert')" 50
+}
+
+# put FILE VALUE
+put()
+{
+	echo "$2" >"$1"
+}
+
+test_a_vf_reads_its_qos_and_cannot_set_it()
+{
+	local setting
+
+	for setting in partid pmg priority reserved_credits rate_limit_mbps; do
+		put "$PF_SYSFS/vf1/$setting" 7
+		assert_fails denied put /sys/class/revere/$VF/$setting 8
+		assert_eq "$(</sys/class/revere/$VF/$setting) $(<"$PF_SYSFS/$setting")" "7 0"
+		put "$PF_SYSFS/vf1/$setting" 0
+	done
+	assert_fails range put "$PF_SYSFS/priority" 16
+	assert_fails Invalid put "$PF_SYSFS/counter_overflow" maybe
+	put "$PF_SYSFS/counter_overflow" report
+	assert_eq "$(<"$PF_SYSFS/counter_overflow")" report
+}
+
+test_the_pf_counts_a_vf_that_it_monitors()
+{
+	put "$PF_SYSFS/vf1/monitor" pf
+	perf stat -x ';' -o counts -e "$PF/messages/,$PF/link_cycles/,$VF/messages/" \
+		revere-invert -d $VF -n 30
+	put "$PF_SYSFS/vf1/monitor" vf
+	assert_eq "$(count counts "$PF/messages/") $(count counts "$VF/messages/")" "60 0"
+	assert_eq "$(count counts "$PF/link_cycles/")" $((60 * 8))
+}
+
+test_debugfs_shows_a_session()
+{
+	start_check stall $PF
+	assert_contains "$(<"$DEBUGFS/$PF/sessions")" "pid=$! flags=0x0 size=64"
+	assert_contains "$(<"$DEBUGFS/$PF/rings")" ".tx slots=8 read=8 write=16"
+	assert_contains "$(<"$DEBUGFS/$PF/errors")" "timeouts 0"
+	kill $!
+	wait $! || true
+}
+
+test_a_vf_works_under_vfio()
+{
+	local address
+
+	address=$(basename "$(readlink /sys/class/revere/$VF/device)")
+	modprobe -a vfio_iommu_type1 vfio-pci
+	put $DRIVER/unbind "$address"
+	put "/sys/bus/pci/devices/$address/driver_override" vfio-pci
+	put /sys/bus/pci/drivers_probe "$address"
+	revere_vfio inverter 3 0 0 "$address"
+	revere_vfio dma 3 0 0 "$address"
+	set_vfs 0
+	set_vfs 1
 }
 
 test_quota_holds_and_dying_frees_all()
@@ -103,7 +196,7 @@ test_vfs_removed_in_use()
 	start_check hold $VF
 	set_vfs 0
 	expect_holder $VF $! "the device has been removed"
-	assert_eq "$(find /dev /sys/kernel/debug/revere -name $VF)" ""
+	assert_eq "$(find /dev $DEBUGFS -name $VF)" ""
 	set_vfs 1
 	revere-invert -d $VF -n 10
 }

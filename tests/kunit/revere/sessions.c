@@ -3,7 +3,9 @@
 
 #include <linux/cred.h>
 
+#include "revere/command.h"
 #include "revere/irq.h"
+#include "revere/policy.h"
 
 #include "fixture.h"
 
@@ -77,6 +79,15 @@ static void bad_arguments_are_refused(struct kunit *test)
 		{ -ERANGE, { .message_size = 64, .slots = 3 } },
 		{ -ERANGE, { .message_size = 4096, .slots = 2048 } },
 		{ -ERANGE, { .message_size = 4096, .slots = 1U << 31 } },
+		{ -ERANGE, { REVERE_SESSION_OVERWRITE, .message_size = 64, .slots = 1 } },
+		{ -EINVAL, { REVERE_SESSION_LISTEN | REVERE_SESSION_CONNECT, 64, 1 } },
+		{ -EINVAL, { .message_size = 64, .slots = 1, .key = 1 } },
+		{ -ECONNREFUSED, { REVERE_SESSION_CONNECT, .message_size = 64, .slots = 1 } },
+		{ -EXDEV, { REVERE_SESSION_EXCLUSIVE, .message_size = 64, .slots = 1 } },
+		{ -EDOM, { .message_size = 64, .slots = 4, .rx_threshold = 3 } },
+		{ -EDOM, { .message_size = 64, .slots = 4, .tx_threshold = 8 } },
+		{ -EDOM, { .message_size = 64, .slots = 1, .qos.priority = 16 } },
+		{ -EDOM, { .message_size = 64, .slots = 1, .qos.credits = 256 } },
 		{ -E2BIG, { .message_size = 64, .slots = 1, .chain_length = 5 } },
 		{ -ENXIO, { .message_size = 64, .slots = 1, .chain_length = 2, .chain[1] = 4 } },
 	};
@@ -167,6 +178,71 @@ static void reply_wakes_a_waiter(struct kunit *test)
 	WAIT_UNTIL(test, !READ_ONCE(session->armed));
 }
 
+static u64 received(struct revere_session *session)
+{
+	return READ_ONCE(*doorbell(session, session->args.rx.write_index));
+}
+
+static void peers_outlive_each_other(struct kunit *test)
+{
+	struct revere_session_args args = inverter_args();
+	struct revere_session *listener, *caller;
+
+	args.flags = REVERE_SESSION_LISTEN;
+	listener = try_session(test, 1, &args);
+	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, listener);
+	send_messages(listener, 3);
+
+	/* A caller that fails half-way leaves the listener as it was. */
+	args.flags = REVERE_SESSION_CONNECT;
+	args.key = listener->args.key;
+	fixture_function(test, REVERE_PF)->broker->tenants[1].quota[REVERE_QUOTA_ASNS] = 3;
+	KUNIT_EXPECT_EQ(test, PTR_ERR(try_session(test, 1, &args)), -EDQUOT);
+	fixture_function(test, REVERE_PF)->broker->tenants[1].quota[REVERE_QUOTA_ASNS] = 4;
+	caller = try_session(test, 1, &args);
+	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, caller);
+	KUNIT_EXPECT_EQ(test, PTR_ERR(try_session(test, 1, &args)), -ECONNREFUSED);
+
+	send_messages(caller, 5);
+	WAIT_UNTIL(test, received(caller) == 3 && received(listener) == 5);
+	close_session(test, listener);
+	KUNIT_EXPECT_EQ(test, revere_irq_poll(caller, EPOLLIN | EPOLLOUT),
+			EPOLLIN | EPOLLRDNORM | EPOLLHUP);
+	close_session(test, caller);
+	fixture_expect_nothing_granted(test, 1);
+}
+
+static void exclusive_session_ends_in_a_reset(struct kunit *test)
+{
+	union revere_msg forged = revere_command(REVERE_PF_AMI_SW_MAP);
+	struct revere_session *session = open_inverter(test, 1);
+	struct revere_session_args args = inverter_args();
+	struct revere_trace_args trace = {};
+
+	args.flags = REVERE_SESSION_EXCLUSIVE;
+	KUNIT_EXPECT_EQ(test, PTR_ERR(try_session(test, 1, &args)), -EUSERS);
+	close_session(test, session);
+	session = try_session(test, 1, &args);
+	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, session);
+	round_trip(test, session, 2);
+
+	args.flags = 0;
+	KUNIT_EXPECT_EQ(test, PTR_ERR(try_session(test, 1, &args)), -EUSERS);
+	revere_policy_allow_trace(fixture_function(test, REVERE_PF),
+				  &fixture_function(test, REVERE_PF)->broker->tenants[1], true);
+	KUNIT_EXPECT_EQ(test, PTR_ERR(revere_trace_open(session->fn, &trace)), -EUSERS);
+
+	/* What a DMA agent could have put in the command ring. */
+	forged.sw_map.flags = REVERE_MAP_ANY_PHY;
+	forged.sw_map.ami = 9;
+	scoped_guard(mutex, &session->fn->lock)
+		KUNIT_EXPECT_EQ(test, revere_execute(session->fn, &forged), 0);
+	KUNIT_EXPECT_EQ(test, (u16)forged.header.status, REVERE_OK);
+	close_session(test, session);
+	fixture_expect_nothing_granted(test, 1);
+	round_trip(test, open_inverter(test, 1), 2);
+}
+
 static struct kunit_case cases[] = {
 	KUNIT_CASE(functions_describe_themselves),
 	KUNIT_CASE(unknown_device_needs_opt_in),
@@ -176,6 +252,8 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(exhausted_accelerator_recovers),
 	KUNIT_CASE(closing_drops_messages_on_their_way),
 	KUNIT_CASE(reply_wakes_a_waiter),
+	KUNIT_CASE(peers_outlive_each_other),
+	KUNIT_CASE(exclusive_session_ends_in_a_reset),
 	{}
 };
 

@@ -10,6 +10,8 @@
 #include <sys/epoll.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <armscope/base.h>
@@ -28,16 +30,19 @@
 
 static const char *device;
 
+static int try_config(struct revere_session_config config, struct revere_session **session)
+{
+	config.device = device;
+	config.message_size = SIZE;
+	config.slots = SLOTS;
+	return revere_session_open(&config, session);
+}
+
+#define TRY(session, ...) try_config((struct revere_session_config){ __VA_ARGS__ }, session)
+
 static int try_open(const char *accelerators, struct revere_session **session)
 {
-	struct revere_session_config config = {
-		.device = device,
-		.accelerators = accelerators,
-		.message_size = SIZE,
-		.slots = SLOTS,
-	};
-
-	return revere_session_open(&config, session);
+	return TRY(session, .accelerators = accelerators);
 }
 
 static struct revere_session *open_session(const char *accelerators)
@@ -136,6 +141,190 @@ static void edge_triggered(void)
 	expect(epoll_wait(epoll, &event, 1, 20) == 0);
 }
 
+static void peers(void)
+{
+	struct revere_session *session, *refused;
+	__u64 key;
+	int status;
+
+	expect(!TRY(&session, .flags = REVERE_SESSION_LISTEN));
+	key = revere_session_key(session);
+	expect(TRY(&refused, .flags = REVERE_SESSION_CONNECT, .key = key + 1) == -ECONNREFUSED);
+	expect(send_one(session, 1) == 1);
+
+	if (!fork()) {
+		expect(!TRY(&session, .accelerators = "inverter", .flags = REVERE_SESSION_CONNECT,
+			    .key = key));
+		expect(send_one(session, 2) == 1 && send_one(session, 3) == 1);
+		receive_one(session, 1);
+		receive_one(session, 4);
+		exit(0);
+	}
+
+	receive_one(session, ~2);
+	await_reply(session);
+	expect(send_one(session, 4) == 1);
+	expect(wait(&status) > 0 && !status);
+	receive_one(session, ~3);
+	expect(revere_session_wait(session, POLLIN | POLLOUT, PATIENCE_MS) == -EPIPE);
+}
+
+static void thresholds(void)
+{
+	struct revere_session *session;
+
+	expect(!TRY(&session, .rx_threshold = 4, .tx_threshold = SLOTS));
+	for (u8 n = 0; n < 3; n++)
+		expect(send_one(session, n) == 1);
+	expect(revere_session_wait(session, POLLOUT, PATIENCE_MS) == POLLOUT);
+	expect(revere_session_wait(session, POLLIN, 0) == 0);
+	expect(send_one(session, 3) == 1);
+	expect(revere_session_wait(session, POLLIN, PATIENCE_MS) == POLLIN);
+
+	/* One stays behind in the TX ring. */
+	for (u8 n = 4; n <= SLOTS; n++)
+		expect(send_one(session, n) == 1);
+	expect(revere_session_wait(session, POLLOUT, 10) == 0);
+}
+
+static void overwriting(void)
+{
+	struct revere_session *session;
+	u8 copies[SLOTS][SIZE];
+	__u64 lost = 0;
+
+	expect(!TRY(&session, .flags = REVERE_SESSION_OVERWRITE, .tx_threshold = SLOTS));
+	for (u8 n = 0; n < 3 * SLOTS; n++) {
+		expect(send_one(session, n) == 1);
+		expect(revere_session_wait(session, POLLOUT, PATIENCE_MS) == POLLOUT);
+	}
+	expect(revere_rx_copy(session, copies, 2, &lost) == 2);
+	expect(revere_rx_copy(session, copies[2], SLOTS - 2, &lost) == SLOTS - 3);
+	expect(lost == 2 * SLOTS + 1);
+	for (u8 n = 0; n < SLOTS - 1; n++)
+		expect(filled_with(copies[n], lost + n));
+	expect(revere_session_wait(session, POLLIN, 0) == 0);
+}
+
+static int copy(struct revere_session *session, __u64 destination, __u64 source, __u32 length)
+{
+	int ret;
+
+	expect(revere_tx_reserve(session, 1) == 1);
+	revere_dma_prepare(revere_tx_slot(session, 0), destination, source, length);
+	revere_tx_submit(session, 1);
+	await_reply(session);
+	ret = revere_dma_result(revere_rx_slot(session, 0));
+	revere_rx_release(session, 1);
+	return ret;
+}
+
+/* Returns the device's address of a buffer that is no longer registered. */
+static __u64 copy_between_buffers(struct revere_session *session)
+{
+	static u8 source[20000], destination[sizeof(source)];
+	const size_t size = sizeof(source) - 3;
+	__u64 from, to;
+
+	for (size_t i = 0; i < sizeof(source); i++)
+		source[i] = i % 251;
+	expect(!revere_buffer_register(session, source + 3, size, &from));
+	expect(!revere_buffer_register(session, destination, size, &to));
+	expect(!copy(session, to, from, size));
+	expect(!memcmp(destination, source + 3, size) && !destination[size]);
+
+	expect(!revere_buffer_unregister(session, to));
+	expect(revere_buffer_unregister(session, to) == -EINVAL);
+	return to;
+}
+
+static void buffers(void)
+{
+	struct revere_session *session = open_session("dma");
+	__u64 address = copy_between_buffers(session);
+
+	expect(copy(session, address, address, 8) == -EFAULT);
+	expect(revere_buffer_register(session, NULL, 1, &address) == -EFAULT);
+	expect(revere_buffer_register(session, (void *)"read-only", 1, &address) == -EFAULT);
+	expect(revere_buffer_register(session, &address, 0, &address) == -EINVAL);
+	expect(revere_buffer_register(session, &address, -1, &address) == -EINVAL);
+	expect(revere_buffer_register(open_session("echo"), &address, 8, &address) == -ENXIO);
+}
+
+/* The node must be an idle VF's, and open to all. */
+static void exclusive(void)
+{
+	static u8 large[2 << 20];
+	struct rlimit limit = { sizeof(large) / 3, sizeof(large) / 3 };
+	struct revere_session *session, *refused;
+	__u64 address;
+	int status;
+
+	expect(!setrlimit(RLIMIT_MEMLOCK, &limit) && !setuid(NOBODY));
+	expect(!TRY(&session, .accelerators = "dma", .flags = REVERE_SESSION_EXCLUSIVE));
+	expect(try_open("echo", &refused) == -EUSERS);
+	expect(revere_buffer_register(session, large, sizeof(large), &address) == -EMLINK);
+
+	/* What a process leaves pinned still counts against the session. */
+	if (!fork())
+		_exit(!!revere_buffer_register(session, large, sizeof(large) / 4, &address));
+	expect(wait(&status) > 0 && !status);
+	expect(revere_buffer_register(session, large, sizeof(large) / 4, &address) == -EMLINK);
+	copy_between_buffers(session);
+	revere_session_close(session);
+	open_session("echo");
+}
+
+/* A priority, and then the external sink, are seen to apply to a live session. */
+static void live_changes(void)
+{
+	struct revere_session_info info = {};
+	const struct revere_message_detail *detail;
+	struct revere_session *session;
+	struct revere_trace *trace;
+	int list = revere_list_open(device);
+	const void *records;
+	size_t size;
+
+	expect(!TRY(&session, .qos.priority = 2));
+	expect(!revere_list_next(list, &info) && info.pid == (__u32)getpid());
+	expect(!revere_trace_open(device, 0, &trace));
+	for (u8 n = 0; n < 3; n++) {
+		expect(send_one(session, n) == 1);
+		receive_one(session, n);
+		expect(!revere_session_set_qos(session, (struct revere_qos){ 9, 1 }));
+		if (n)
+			expect(revere_trace_set_mode(trace, info.session, REVERE_MODE_EXTERNAL) ==
+			       REVERE_MODE_EXTERNAL);
+	}
+
+	expect(!revere_trace_stop(trace));
+	size = revere_trace_peek(trace, 1 << 16, &records);
+	expect(size == sizeof(struct revere_path_record) + 2 * sizeof(*detail));
+	detail = records + sizeof(struct revere_path_record);
+	expect(detail[0].priority == 2 && detail[1].priority == 9);
+
+	info.session = 0;
+	expect(!revere_list_next(list, &info) && info.hops[0].messages == 3);
+	expect(revere_list_next(list, &info) == -ESRCH);
+}
+
+/* Of three messages, the second is not traced. */
+static void gap(void)
+{
+	struct revere_session *session = open_session(NULL);
+	struct revere_trace *trace;
+
+	expect(!revere_trace_open(device, 0, &trace));
+	for (u8 n = 0; n < 3; n++) {
+		expect(revere_trace_set_mode(trace, 0, n % 2 ? REVERE_MODE_OFF :
+							       REVERE_MODE_METADATA) >= 0);
+		expect(send_one(session, n) == 1);
+		receive_one(session, n);
+	}
+	revere_trace_close(trace);
+}
+
 static bool can_map(int fd, __u64 offset, size_t size, int flags)
 {
 	return mmap(NULL, size, PROT_READ | PROT_WRITE, flags, fd, offset) != MAP_FAILED;
@@ -173,12 +362,16 @@ static void bad_calls(void)
 static void unprivileged(void)
 {
 	struct revere_session *session = open_session("dma");
+	struct revere_session_info info = {};
 	struct revere_trace *trace;
 
 	expect(!setuid(NOBODY));
 	expect(try_open("dma", &session) == -EPERM);
 	expect(try_open("echo,dma", &session) == -EPERM);
 	expect(revere_trace_open(device, 0, &trace) == -EPERM);
+	expect(revere_list_next(revere_list_open(device), &info) == -EPERM);
+	expect(TRY(&session, .qos.priority = 1) == -EPERM);
+	expect(revere_session_set_qos(session, (struct revere_qos){ .credits = 1 }) == -EPERM);
 
 	session = open_session("inverter");
 	expect(send_one(session, 1) == 1);
@@ -247,6 +440,13 @@ int main(int argc, char **argv)
 		{ "chains", chains },
 		{ "back-pressure", back_pressure },
 		{ "edge-triggered", edge_triggered },
+		{ "peers", peers },
+		{ "thresholds", thresholds },
+		{ "overwriting", overwriting },
+		{ "buffers", buffers },
+		{ "exclusive", exclusive },
+		{ "live-changes", live_changes },
+		{ "gap", gap },
 		{ "bad-calls", bad_calls },
 		{ "unprivileged", unprivileged },
 		{ "exhaust", exhaust },

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * revere_vfio inverter|loopback|dma LOG2_LENGTH RX_AMI_HW TX_AMI_HW
+ * revere_vfio inverter|loopback|dma LOG2_LENGTH RX_AMI_HW TX_AMI_HW [PCI_ADDRESS]
  * revere_vfio SCENARIO
  *
  * Tests of the lab's Revere device, which must be bound to vfio-pci.
@@ -263,10 +263,10 @@ int main(int argc, char **argv)
 {
 	struct device pf = {};
 
-	if (argc != 2 && argc != 5)
-		errx(2, "usage: revere_vfio SCENARIO | MODE LOG2_LENGTH RX_AMI_HW TX_AMI_HW");
+	if (argc != 2 && argc != 5 && argc != 6)
+		errx(2, "usage: revere_vfio SCENARIO | MODE LOG2_LENGTH RX_AMI_HW TX_AMI_HW [ADDRESS]");
 
-	open_device(&pf, PF_NAME);
+	open_device(&pf, argc == 6 ? argv[5] : PF_NAME);
 	start_management(&pf);
 	if (argc == 2)
 		run_scenario(&pf, argv[1]);
