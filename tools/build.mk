@@ -19,7 +19,8 @@ ifneq ($(filter-out clean help modules demo test lint bench,$(or $(MAKECMDGOALS)
 endif
 $(BUILD)/libraries.mk:
 	@mkdir -p $(@D)
-	@tools/find-libraries $(CC) $(CPPFLAGS) $(LDFLAGS) $(LIBRARIES) >$@.new && mv $@.new $@
+	@tools/find-libraries $(@D)/libraries $(CC) $(CPPFLAGS) $(LDFLAGS) $(LIBRARIES) >$@.new
+	@mv $@.new $@
 
 quiet = $(if $(V),,@printf '  %-7s %s\n' $(1) $@;)
 compile = $(call quiet,CC)mkdir -p $(@D); $(CC) -std=gnu11 -D_GNU_SOURCE -pthread $(WARNINGS) \

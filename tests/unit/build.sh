@@ -47,6 +47,20 @@ test_new_kernels_are_accepted()
 	done
 }
 
+test_missing_libraries_are_fetched_without_root()
+{
+	# A compiler that has the libraries only where it is told to look.
+	printf '#!/bin/bash\n[[ $* != *-linih* || $* == *-L* ]] && exec cc "$@"\n' >bare-cc
+	chmod +x bare-cc
+	if ! make -C "$ROOT" tools BUILD="$PWD/build" CC="$PWD/bare-cc" CFLAGS=-O0 >log 2>&1; then
+		grep -q 'Failed to fetch' log && skip "Debian's archive is out of reach"
+		fail "$(<log)"
+	fi
+	assert_contains "$(ldd build/bin/armscope)" "$PWD/build/libraries/"
+	build/bin/armscope report "$ROOT/Documentation/sample/perf.data" \
+		--symfs "$ROOT/Documentation/sample" | grep collatz_steps
+}
+
 test_failed_step_names_its_cause_and_log()
 {
 	local output
