@@ -60,14 +60,6 @@ test_contexts_and_timestamps_match_the_kernels_records()
 	assert_eq "$(xargs <tasks)" "[000] 1 1 [001] 1 1"
 }
 
-test_a_small_buffer_interrupts_and_goes_on()
-{
-	record -e cs_etm//u --mmap-pages ,64K known_count 1 2 3
-	perf script -i perf.data --itrace=i10000i -F ip,sym >decoded 2>warnings
-	assert_between "$(awk '/arm_trbe/ { print $2 + $3 }' /proc/interrupts)" 1 1000 interrupts
-	assert_between "$(grep -c branches decoded)" 5 80 samples
-}
-
 test_a_cpu_that_was_off_traces_again()
 {
 	echo 0 >/sys/devices/system/cpu/cpu1/online

@@ -48,4 +48,13 @@ test_kernel_trace_follows_each_system_call()
 	assert_eq "$(grep -c ' 400[0-9a-f]\{3\} ' calls)" 0 "user addresses"
 }
 
+# What Linux's driver keeps depends on when perf runs, so perf goes first.
+test_a_small_buffer_interrupts_and_goes_on()
+{
+	record --realtime 1 -e cs_etm//u --mmap-pages ,64K known_count 1 2 3
+	perf script -i perf.data --itrace=i10000i -F ip,sym >decoded 2>warnings
+	assert_between "$(awk '/arm_trbe/ { print $2 }' /proc/interrupts)" 1 1000 interrupts
+	assert_between "$(grep -c branches decoded)" 20 80 samples
+}
+
 run_tests
