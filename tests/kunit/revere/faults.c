@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A device that misbehaves: users get an error, nothing leaks, and it works again. */
 
+#include "revere/command.h"
 #include "revere/irq.h"
 
 #include "faults_raw.h"
@@ -52,6 +53,12 @@ static void expect_recovery(struct kunit *test, u16 function)
 {
 	fixture_expect_nothing_granted(test, function);
 	round_trip(test, open_inverter(test, function), 4);
+}
+
+static bool is_running(struct revere_function *fn)
+{
+	guard(mutex)(&fn->lock);
+	return !fn->error;
 }
 
 static void command_fault_fails_an_open(struct kunit *test)
@@ -227,6 +234,27 @@ static void suspended_device_refuses_until_it_resumes(struct kunit *test)
 	expect_recovery(test, REVERE_PF);
 }
 
+/* The users of a VF have no way to restart the PF. */
+static void failed_pf_restart_is_retried(struct kunit *test)
+{
+	static const enum revere_fault faults[] = {
+		REVERE_FAULT_WRONG_RESPONSE, REVERE_FAULT_STATUS,
+	};
+	struct revere_function *pf = fixture_function(test, REVERE_PF);
+
+	for (int i = 0; i < ARRAY_SIZE(faults); i++) {
+		union revere_msg msg = revere_command(REVERE_F_PROBE);
+
+		scoped_guard(mutex, &pf->lock) {
+			fixture_inject(test, REVERE_PF, REVERE_FAULT_ERROR_STATE, 1);
+			KUNIT_EXPECT_EQ(test, revere_execute(pf, &msg), -EIO);
+			fixture_inject(test, REVERE_PF, faults[i], 1);
+		}
+		WAIT_UNTIL(test, is_running(pf));
+		expect_recovery(test, 1 + i);
+	}
+}
+
 static void removal_does_not_wait_for_users(struct kunit *test)
 {
 	struct revere_session_args args = inverter_args();
@@ -258,6 +286,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(vfs_survive_a_pf_reset),
 	KUNIT_CASE(reset_ends_the_sessions_below_it),
 	KUNIT_CASE(suspended_device_refuses_until_it_resumes),
+	KUNIT_CASE_SLOW(failed_pf_restart_is_retried),
 	KUNIT_CASE(removal_does_not_wait_for_users),
 	{}
 };
