@@ -10,6 +10,7 @@
 #include <cmocka.h>
 
 #include <messages/bottleneck.h>
+#include <messages/sum.h>
 #include <messages/writer.h>
 #include <util/util.h>
 
@@ -72,16 +73,12 @@ static void put_message(struct recording *recording, unsigned int device, u32 as
 static struct result sum(char *bytes, size_t size)
 {
 	struct messages_reader *reader = messages_reader_new(fmemopen(bytes, size, "r"));
-	struct messages_block block;
 	struct result result = {};
-	int ret;
 
 	result.paths.reader = reader;
-	do {
-		ret = messages_read(reader, &block);
-	} while (ret > 0 && !messages_paths_add(&result.paths, &block));
-	assert_int_equal(ret != 0, !!reader->error[0]);
-	memcpy(result.error, reader->error, sizeof(result.error));
+	messages_sum(&result.paths);
+	snprintf(result.error, sizeof(result.error), "%s",
+		 result.paths.error[0] ? result.paths.error : reader->error);
 	result.device_error = reader->device_errors[1];
 	fclose(reader->file);
 	free(reader);
@@ -323,6 +320,7 @@ static void histogram_agrees_with_sorting(void **state)
 /* A session through two accelerators, with times in percent. */
 static void bottleneck_is_where_the_stalls_begin(void **state)
 {
+	static const u32 flags[3] = { REVERE_PATH_TO_ACCELERATOR, REVERE_PATH_TO_ACCELERATOR };
 	static const struct {
 		u64 stalled[3], held[3];
 		unsigned int hops_seen;
@@ -351,7 +349,7 @@ static void bottleneck_is_where_the_stalls_begin(void **state)
 				.stalled = cases[i].stalled[hop],
 				.held = cases[i].held[hop],
 				.described = true,
-				.description.flags = hop < 2 ? REVERE_PATH_TO_ACCELERATOR : 0,
+				.description.flags = flags[hop],
 				.description.hop = hop,
 			};
 		found = messages_find_bottlenecks(&paths);

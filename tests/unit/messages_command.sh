@@ -87,14 +87,15 @@ timed()
 
 # Process 42 sends through "echo" on ASNs 1 and 2. Its name is '"', '\', ESC and byte 0xff.
 # Process 43, "b", has a loopback on ASN 3. perf's clock is 5 s ahead.
+# Paths are described in any order.
 timed_sample()
 {
 	header 1
 	chunk 1 0x30657265766572 0 0 0 0 0 0
 	chunk 5 7 5000000007
-	chunk 2 0x100600004 7 0x20000002a 1 0xff1b5c22 0 0 0 0x6f686365 0 0 0
 	chunk 2 0x200600004 7 0x10000002a 0x100000001 0x6f686365 0 0 0 0xff1b5c22 0 0 0
 	chunk 2 0x300600004 7 0x2b 2 0x62 0 0 0 0x62 0 0 0
+	chunk 2 0x100600004 7 0x20000002a 1 0xff1b5c22 0 0 0 0x6f686365 0 0 0
 	timed 1 1000 0 900000 0x0807060504030201
 	timed 2 1100 100 0
 	timed 1 2000 0 600

@@ -179,6 +179,7 @@ static int check_devices(const struct recording *recording)
 int close_recording(struct recording *recording)
 {
 	struct messages_reader *reader = recording->reader;
+	const char *error = recording->paths.error[0] ? recording->paths.error : reader->error;
 	int status;
 
 	fflush(stdout);
@@ -186,8 +187,8 @@ int close_recording(struct recording *recording)
 	if (recording->perf_clock && !reader->clock.raw && recording->paths.serial)
 		warnx("%s lacks perf's default clock; times match 'perf record -k monotonic_raw'",
 		      recording->path);
-	if (reader->error[0]) {
-		warnx("%s: %s", recording->path, reader->error);
+	if (*error) {
+		warnx("%s: %s", recording->path, error);
 		status = reader->device_count ? STATUS_DAMAGED : STATUS_FAILED;
 	}
 	messages_paths_free(&recording->paths);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* armscope messages report */
 #include <messages/bottleneck.h>
+#include <messages/sum.h>
 #include <util/util.h>
 
 #include "messages.h"
@@ -295,15 +296,11 @@ int messages_report(int argc, char **argv)
 {
 	struct recording recording = { .takes_json = true };
 	int status = open_recording(argc, argv, &recording);
-	struct messages_block block;
 	struct report report;
 
 	if (status >= 0)
 		return status;
-	while (messages_read(recording.reader, &block) > 0) {
-		if (messages_paths_add(&recording.paths, &block))
-			break;
-	}
+	messages_sum(&recording.paths);
 	messages_paths_finish(&recording.paths);
 	report = summarise(&recording.paths);
 	if (recording.reader->device_count)

@@ -49,6 +49,7 @@ static char *name_end(char *out, const char *name, bool accelerator, u32 pid)
 	return accelerator || !pid ? out : out + sprintf(out, "[%u]", pid);
 }
 
+/* A peer's pid is not recorded. */
 struct path_name name_receiver(const struct messages_path *path)
 {
 	const struct revere_path_record *ends = &path->description;
@@ -56,7 +57,7 @@ struct path_name name_receiver(const struct messages_path *path)
 
 	if (path->described)
 		name_end(name.text, ends->destination, ends->flags & REVERE_PATH_TO_ACCELERATOR,
-			 ends->pid);
+			 ends->flags & REVERE_PATH_TO_PEER ? 0 : ends->pid);
 	return name;
 }
 

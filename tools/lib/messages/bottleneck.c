@@ -8,7 +8,6 @@
 #include "bottleneck.h"
 #include "util/util.h"
 
-/* The driver describes a session's hops together and in order. */
 static bool same_session(const struct messages_path *path, const struct messages_path *later)
 {
 	return path->described && later->described && path->device == later->device &&

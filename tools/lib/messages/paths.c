@@ -113,8 +113,8 @@ static struct messages_accelerator *find_source(struct messages_paths *paths,
 			low = middle + 1;
 	}
 	if (paths->accelerator_count == MESSAGES_MAX_ACCELERATORS) {
-		messages_fail(paths->reader, "more than %u accelerators",
-			      MESSAGES_MAX_ACCELERATORS);
+		snprintf(paths->error, sizeof(paths->error), "more than %u accelerators",
+			 MESSAGES_MAX_ACCELERATORS);
 		return NULL;
 	}
 
@@ -140,7 +140,7 @@ static struct messages_path_slot *claim_slot(struct messages_paths *paths, u64 k
 	if (slot->key)
 		return slot;
 	if (paths->asns == limit) {
-		messages_fail(paths->reader, "more than %u different ASNs", limit);
+		snprintf(paths->error, sizeof(paths->error), "more than %u different ASNs", limit);
 		return NULL;
 	}
 	paths->asns++;
@@ -236,7 +236,7 @@ static inline bool has_path(const struct revere_record *record)
  * @record: the next record of that device
  * @path: set to its path, until the next call; NULL if its type has none
  *
- * Return: 1 if it is selected, 0 if not, or -1 with the cause in &messages_reader.error.
+ * Return: 1 if it is selected, 0 if not, or -1 with the cause in &messages_paths.error.
  */
 int messages_paths_select(struct messages_paths *paths, unsigned int device,
 			  const struct revere_record *record, struct messages_path **path)
@@ -282,7 +282,7 @@ static inline void count_message(struct messages_path *path, struct histogram *l
  * @paths: the totals
  * @block: the records
  *
- * Return: 0, or -1 with the cause in &messages_reader.error.
+ * Return: 0, or -1 with the cause in &messages_paths.error.
  */
 int messages_paths_add(struct messages_paths *paths, const struct messages_block *block)
 {
@@ -315,11 +315,14 @@ static int compare_paths(const void *left, const void *right)
 {
 	const struct messages_path *a = left, *b = right;
 
-	return compare_u64(a->device, b->device) ?: compare_u64(a->serial, b->serial);
+	return compare_u64(a->device, b->device) ?: b->described - a->described ?:
+	       compare_u64(a->description.session, b->description.session) ?:
+	       compare_u64(a->description.hop, b->description.hop) ?:
+	       compare_u64(a->serial, b->serial);
 }
 
 /**
- * messages_paths_finish() - keep the paths that had messages, by device and then by age
+ * messages_paths_finish() - keep the paths that had messages, by device, session and hop
  * @paths: the totals, to which nothing more may be added
  */
 void messages_paths_finish(struct messages_paths *paths)

@@ -82,6 +82,7 @@ struct messages_path {
  * @accelerator_count: how many there are
  * @unused: takes the latencies of paths from software, which is quicker than a branch
  * @lost: message records that the driver had to drop, on the selected devices
+ * @error: the limit that the recording exceeds, or empty
  * @serial: that of the newest path
  * @table: hash table from device and ASN to its current path
  * @asns: how many of its slots are in use
@@ -99,6 +100,7 @@ struct messages_paths {
 	size_t accelerator_count;
 	struct histogram unused;
 	u64 lost;
+	char error[64];
 	u64 serial;
 	struct messages_path_slot *table;
 	unsigned int asns;

@@ -24,15 +24,7 @@ struct messages_reader *messages_reader_new(FILE *file)
 	return reader;
 }
 
-/**
- * messages_fail() - say why the file cannot be read further
- * @reader: the reader
- * @format: as for printf()
- * @...: likewise
- *
- * Return: -1.
- */
-int messages_fail(struct messages_reader *reader, const char *format, ...)
+static __printf(2, 3) int fail(struct messages_reader *reader, const char *format, ...)
 {
 	va_list args;
 
@@ -50,11 +42,11 @@ static int read_exactly(struct messages_reader *reader, void *buffer, size_t siz
 	if (done == size)
 		return 0;
 	if (ferror(reader->file))
-		return messages_fail(reader, "%s", strerror(errno));
+		return fail(reader, "%s", strerror(errno));
 	if (!reader->offset)
-		return messages_fail(reader, "the file is empty");
-	return messages_fail(reader, "truncated at byte %llu: the end of the recording is missing",
-			     reader->offset);
+		return fail(reader, "the file is empty");
+	return fail(reader, "truncated at byte %llu: the end of the recording is missing",
+		    reader->offset);
 }
 
 static int read_header(struct messages_reader *reader)
@@ -64,13 +56,12 @@ static int read_header(struct messages_reader *reader)
 
 	if (memcmp(header.magic, MESSAGES_MAGIC,
 		   reader->offset < sizeof(header.magic) ? reader->offset : sizeof(header.magic)))
-		return messages_fail(reader, "not a file from 'armscope messages record'");
+		return fail(reader, "not a file from 'armscope messages record'");
 	if (ret)
 		return ret;
 	if (header.version != MESSAGES_VERSION)
-		return messages_fail(reader,
-				     "the file has format version %u, and this armscope reads %u",
-				     header.version, MESSAGES_VERSION);
+		return fail(reader, "the file has format version %u, and this armscope reads %u",
+			    header.version, MESSAGES_VERSION);
 	return 0;
 }
 
@@ -162,7 +153,7 @@ static bool add_clock(struct messages_reader *reader, const struct messages_chun
 static void move_to_perf_clock(struct messages_reader *reader, size_t size)
 {
 	for (size_t offset = 0; offset < size;) {
-		struct revere_record *record = (void *)reader->payload + offset;
+		struct revere_record *record = reader->payload + offset;
 
 		record->time += reader->clock.perf - reader->clock.raw;
 		offset += record->size;
@@ -196,23 +187,24 @@ static int read_chunk(struct messages_reader *reader, struct messages_chunk *chu
 		fault = "a malformed record";
 
 	if (fault)
-		return messages_fail(reader, "damaged: the chunk at byte %llu has %s", start,
-				     fault);
+		return fail(reader, "damaged: the chunk at byte %llu has %s", start, fault);
 	return 0;
 }
 
 /**
- * messages_read() - get the next records
+ * messages_read_into() - get the next records
  * @reader: the reader
- * @block: the result, valid until the next call
+ * @buffer: MESSAGES_MAX_PAYLOAD bytes to put them in, aligned to 8
+ * @block: the result
  *
  * Return: 1 with a block, 0 at the end of a complete file, or -1 with the
  * cause in &messages_reader.error.
  */
-int messages_read(struct messages_reader *reader, struct messages_block *block)
+int messages_read_into(struct messages_reader *reader, void *buffer, struct messages_block *block)
 {
 	struct messages_chunk chunk;
 
+	reader->payload = buffer;
 	if (!reader->offset && read_header(reader))
 		return -1;
 
@@ -223,9 +215,8 @@ int messages_read(struct messages_reader *reader, struct messages_block *block)
 			continue;
 		if (fgetc(reader->file) == EOF)
 			return 0;
-		return messages_fail(reader,
-				     "damaged: more follows the end of the recording, at byte %llu",
-				     reader->offset);
+		return fail(reader, "damaged: more follows the end of the recording, at byte %llu",
+			    reader->offset);
 	} while (chunk.type != MESSAGES_CHUNK_RECORDS);
 
 	if (reader->use_perf_clock)
@@ -234,4 +225,16 @@ int messages_read(struct messages_reader *reader, struct messages_block *block)
 	block->start = reader->payload;
 	block->end = block->start + chunk.size;
 	return 1;
+}
+
+/**
+ * messages_read() - get the next records, in the reader's own buffer
+ * @reader: the reader
+ * @block: the result, valid until the next call
+ *
+ * Return: as messages_read_into().
+ */
+int messages_read(struct messages_reader *reader, struct messages_block *block)
+{
+	return messages_read_into(reader, reader->buffer, block);
 }

@@ -17,6 +17,7 @@
  * @device_errors: why each one's trace ended early, as from librevere, or 0
  * @error: why messages_read() failed, or empty
  * @payload: the current chunk
+ * @buffer: where messages_read() puts it
  */
 struct messages_reader {
 	FILE *file;
@@ -27,7 +28,8 @@ struct messages_reader {
 	struct messages_device devices[MESSAGES_MAX_DEVICES];
 	int device_errors[MESSAGES_MAX_DEVICES];
 	char error[160];
-	u64 payload[MESSAGES_MAX_PAYLOAD / sizeof(u64)];
+	void *payload;
+	u64 buffer[MESSAGES_MAX_PAYLOAD / sizeof(u64)];
 };
 
 /* Records of one device. Each is as long as its type needs, with its names terminated. */
@@ -69,6 +71,6 @@ static inline const void *messages_body(const struct revere_record *record, size
 
 struct messages_reader *messages_reader_new(FILE *file);
 int messages_read(struct messages_reader *reader, struct messages_block *block);
-int messages_fail(struct messages_reader *reader, const char *format, ...) __printf(2, 3);
+int messages_read_into(struct messages_reader *reader, void *buffer, struct messages_block *block);
 
 #endif /* _MESSAGES_READER_H */
