@@ -85,6 +85,22 @@ static struct result sum(char *bytes, size_t size)
 	return result;
 }
 
+/* Much quicker than sum(), for the tests that read a file a thousand times. */
+static void expect_unreadable(char *bytes, size_t size, const char *part)
+{
+	struct messages_reader *reader = messages_reader_new(fmemopen(bytes, size, "r"));
+	struct messages_block block;
+	int ret;
+
+	do {
+		ret = messages_read(reader, &block);
+	} while (ret > 0);
+	assert_int_equal(ret, -1);
+	assert_non_null(strstr(reader->error, part));
+	fclose(reader->file);
+	free(reader);
+}
+
 static struct result finish(struct recording *recording)
 {
 	struct result result;
@@ -159,7 +175,7 @@ static void every_cut_is_noticed(void **state)
 	make_sample(&recording);
 	end(&recording);
 	for (size_t size = 1; size < recording.size; size++)
-		expect_error(sum(recording.bytes, size), "truncated");
+		expect_unreadable(recording.bytes, size, "truncated");
 	free(recording.bytes);
 }
 
@@ -174,7 +190,7 @@ static void every_damaged_byte_is_noticed(void **state)
 		    at < sizeof(struct messages_header))
 			continue;
 		recording.bytes[at] ^= 1 << at % 8;
-		expect_error(sum(recording.bytes, recording.size), "");
+		expect_unreadable(recording.bytes, recording.size, "");
 		recording.bytes[at] ^= 1 << at % 8;
 	}
 	free(recording.bytes);

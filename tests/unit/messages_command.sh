@@ -175,6 +175,15 @@ test_dump_gives_timing_and_body()
 0.000001100 revere0 message asn 2 f0.sw0.0 -> f0.sw0.0 64 bytes latency 100 ns"
 }
 
+test_peer_does_not_get_the_pid_of_the_sender()
+{
+	assert_eq "$({
+		sample | head -c 80
+		chunk 2 0x500600004 7 0x40000002a 1 0x61 0 0 0 0x62 0 0 0
+		chunk 3
+	} | armscope messages dump -)" "0.000000007 revere0 path asn 5 a[42] -> b"
+}
+
 # events NAME FIELDS: of timeline.json.
 events()
 {
