@@ -261,5 +261,6 @@ test_machine_without_the_device()
 	revere-invert -d revere1
 }
 
+# shellcheck disable=SC2119
 load_revere
 run_tests
