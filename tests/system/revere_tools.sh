@@ -164,7 +164,7 @@ test_flight_recorder_keeps_the_newest()
 	assert_eq "$(armscope messages dump | tail -n 6 | grep -c '256 bytes')" 6 "the newest"
 }
 
-test_report_finds_a_slow_reader_and_a_slow_accelerator()
+test_report_finds_a_slow_reader_and_an_accelerators_delay()
 {
 	armscope messages record -d $PF -- revere-check back-pressure $PF
 	assert_eq "$(armscope messages report --json | jq -r '.bottlenecks[].cause')" slow_process
