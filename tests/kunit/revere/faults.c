@@ -275,7 +275,7 @@ static void removal_does_not_wait_for_users(struct kunit *test)
 static struct kunit_case cases[] = {
 	KUNIT_CASE_PARAM(command_fault_fails_an_open, command_faults_gen_params),
 	KUNIT_CASE_PARAM(state_fault_ends_sessions, state_faults_gen_params),
-	KUNIT_CASE(each_error_state_ends_sessions),
+	KUNIT_CASE_SLOW(each_error_state_ends_sessions),
 	KUNIT_CASE(wild_command_index_is_never_used),
 	KUNIT_CASE(slow_response_is_awaited),
 	KUNIT_CASE(refused_open_spares_others),

@@ -217,7 +217,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(unread_replies_hold_up_nobody),
 	KUNIT_CASE(unread_responses_stop_only_their_vf),
 	KUNIT_CASE(flood_of_commands_stops_at_the_quota),
-	KUNIT_CASE(flood_of_resets_overflows_nothing),
+	KUNIT_CASE_SLOW(flood_of_resets_overflows_nothing),
 	KUNIT_CASE(nonsense_stops_only_its_vf),
 	KUNIT_CASE(vf_lacks_the_registers_of_the_pf),
 	KUNIT_CASE(dma_to_a_neighbour_faults),
