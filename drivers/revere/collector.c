@@ -42,9 +42,9 @@ int revere_collector_written(struct revere_function *fn, u64 *written)
 static int mirror(struct revere_function *fn, u64 end)
 {
 	struct revere_ring *ring = &fn->rings[REVERE_MGT_TRACE];
-	u64 written;
+	u64 index, written;
 
-	for (u64 index = revere_oldest_intact(ring->index, end, ring->slots); index < end; index++) {
+	for (index = revere_oldest_intact(ring->index, end, ring->slots); index < end; index++) {
 		size_t offset = (index & (ring->slots - 1)) * ring->slot_size;
 
 		memcpy(fn->collector.mirror + offset, ring->dma.cpu + offset, ring->slot_size);
@@ -138,8 +138,8 @@ static int create_ring(struct revere_function *fn, u32 slot_size, bool overwrite
 	collector->written = 0;
 	revere_write(fn, REVERE_TRACE_SLOT, ilog2(slot_size / sizeof(u64)));
 	revere_write(fn, REVERE_MGT_TRACE_RX_CTRL, overwrite ? REVERE_MGT_TRACE_OVERWRITE : 0);
-	/* Interrupt when it is a quarter full. */
-	revere_ring_start(fn, REVERE_MGT_TRACE, ilog2(max(ring->slots / 4, 1)));
+	/* Interrupt when it is half full, or sooner if being late would lose records. */
+	revere_ring_start(fn, REVERE_MGT_TRACE, ilog2(max(ring->slots / (overwrite ? 4 : 2), 1)));
 	return 0;
 }
 

@@ -155,7 +155,7 @@ static int start(struct revere_function *fn)
 	revere_irq_start(fn);
 	/* The first command shows that the function answers at all. */
 	if (revere_call_id(fn, REVERE_F_PROBE, 0))
-		return revere_fail(fn, -EIO, "the function does not start");
+		return revere_fail(fn, -EIO, "the first command failed");
 	return revere_broker_start(fn);
 }
 

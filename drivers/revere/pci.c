@@ -5,6 +5,7 @@
 
 #include <linux/dma-map-ops.h>
 #include <linux/dma-mapping.h>
+#include <linux/iommu-dma.h>
 #include <linux/iommu.h>
 #include <linux/module.h>
 #include <linux/pci.h>
@@ -77,7 +78,8 @@ static int revere_pci_map(struct revere_backend *backend, struct revere_dma *dma
 	dma->cookie = table;
 	dma->address = sg_dma_address(table->sgl);
 	/* Without an IOMMU, scattered pages stay scattered, and bounced ones are not shared. */
-	if (table->nents > 1 || dma_need_sync(backend->dev, dma->address)) {
+	if (table->nents > 1 ||
+	    (!use_dma_iommu(backend->dev) && dma_need_sync(backend->dev, dma->address))) {
 		revere_pci_unmap(backend, dma);
 		return -EOPNOTSUPP;
 	}

@@ -141,12 +141,10 @@ static __always_inline void convert(struct revere_message_detail *restrict to,
 	to->sequence = from->sequence;
 	to->agent_ns = from->agent_ns;
 	to->stall_ns = from->stall_ns;
-	to->body_size = 0;
-	to->origin_asn = from->origin_asn;
-	to->origin_sequence = from->origin_sequence;
-	to->priority = FIELD_GET(REVERE_TRACE_PRIO, flags);
-	to->flags = 0;
-	memset(to->reserved, 0, sizeof(to->reserved));
+
+	/* Two stores in place of six: a body size of 0 with the origin, then all the rest. */
+	*(u64 *)&to->body_size = *(const u64 *)&from->body_bytes & ~(u64)U16_MAX;
+	*(u64 *)&to->priority = FIELD_GET(REVERE_TRACE_PRIO, flags);
 }
 
 /* The fast way, for records without bodies that wrap around neither ring. Returns how many. */

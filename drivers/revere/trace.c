@@ -142,7 +142,8 @@ struct revere_trace *revere_trace_open(struct revere_function *fn, struct revere
 
 	ret = settle_mode(trace, &args->mode);
 	trace->mode = args->mode;
-	ret = ret ?: alloc_rings(trace, size, args->flags & REVERE_TRACE_OVERWRITE) ?: attach(trace);
+	ret = ret ?: alloc_rings(trace, size, args->flags & REVERE_TRACE_OVERWRITE) ?:
+	      attach(trace);
 	if (ret) {
 		free_trace(trace);
 		return ERR_PTR(ret);

@@ -240,5 +240,6 @@ test_unloads_without_a_complaint()
 	assert_eq "$(dmesg | grep -c 'revere-sim.*violation' || true)" 0
 }
 
+# shellcheck disable=SC2119
 load_revere
 run_tests

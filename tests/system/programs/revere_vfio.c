@@ -264,7 +264,7 @@ int main(int argc, char **argv)
 	struct device pf = {};
 
 	if (argc != 2 && argc != 5 && argc != 6)
-		errx(2, "usage: revere_vfio SCENARIO | MODE LOG2_LENGTH RX_AMI_HW TX_AMI_HW [ADDRESS]");
+		errx(2, "usage: revere_vfio SCENARIO | MODE LOG2_LENGTH RX_HW TX_HW [ADDRESS]");
 
 	open_device(&pf, argc == 6 ? argv[5] : PF_NAME);
 	start_management(&pf);

@@ -42,7 +42,7 @@ const char *revere_strerror(int error)
 	case ERANGE:
 		return "the ring size is not a power of two within the limits";
 	case EPERM:
-		return "not permitted (DMA needs CAP_SYS_RAWIO or an exclusive VF, tracing and listing CAP_PERFMON, priority CAP_SYS_NICE)";
+		return "needs CAP_SYS_RAWIO for DMA, CAP_PERFMON to trace, or CAP_SYS_NICE for QoS";
 	case EUSERS:
 		return "an exclusive session cannot share its VF with another session or a trace";
 	case EXDEV:
