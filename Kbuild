@@ -13,5 +13,9 @@ endif
 
 subdir-ccflags-y += -I$(src)/include -I$(src)/include/uapi
 
+# Stable kernels take backports, so versions say nothing: see include/armscope/compat.h.
+subdir-ccflags-y += $(shell grep -qF 'perf_allow_kernel(void)' \
+	$(srctree)/include/linux/perf_event.h || echo -DPERF_ALLOW_KERNEL_TAKES_ATTR)
+
 obj-y += $(patsubst $(src)/%Kbuild,%,$(wildcard $(src)/drivers/*/Kbuild))
 obj-$(CONFIG_ARMSCOPE_KUNIT_TEST) += tests/kunit/

@@ -11,6 +11,8 @@
 #include <linux/module.h>
 #include <linux/sysfs.h>
 
+#include <armscope/compat.h>
+
 #include "amu_pmu.h"
 
 static struct amu_pmu *to_amu_pmu(struct pmu *pmu)
@@ -69,7 +71,7 @@ static int amu_event_init(struct perf_event *event)
 	 * retries with that flag, and should still be told what it lacks.
 	 */
 	if (attr->exclude_kernel) {
-		err = perf_allow_kernel();
+		err = compat_perf_allow_kernel(&event->attr);
 		if (err)
 			return err;
 	}
