@@ -173,3 +173,23 @@ int revere_request(struct revere_function *fn, union revere_msg *msg)
 	return revere_grants_execute(fn, &fn->broker->tenants[REVERE_PF], msg) ?:
 	       revere_status_to_errno(fn, msg);
 }
+
+/* Returns -EKEYREJECTED if the PF would deny this to an ASN. The function must be locked. */
+int revere_check_ceilings(struct revere_function *fn, struct revere_qos qos)
+{
+	union revere_msg msg = revere_tune_command(REVERE_ASN_ID_ANY, qos.priority, qos.credits, 0);
+
+	return revere_request(fn, &msg);
+}
+
+/* Returns -ENXIO if the PF counts and traces the function's ASNs in its place. */
+int revere_check_monitor(struct revere_function *fn)
+{
+	union revere_msg msg = revere_tune_command(REVERE_ASN_ID_ANY, 0, 0, 0);
+
+	if (revere_is_pf(fn))
+		return 0;
+
+	guard(mutex)(&fn->lock);
+	return revere_ensure_running(fn) ?: revere_request(fn, &msg) ?: msg.id.id ? -ENXIO : 0;
+}

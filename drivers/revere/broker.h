@@ -67,5 +67,7 @@ void revere_broker_trapped(struct revere_function *fn, const union revere_msg *e
 void revere_broker_vf_reset(struct revere_function *fn, u16 function);
 
 int revere_request(struct revere_function *fn, union revere_msg *msg);
+int revere_check_ceilings(struct revere_function *fn, struct revere_qos qos);
+int revere_check_monitor(struct revere_function *fn);
 
 #endif /* _REVERE_BROKER_H */

@@ -258,8 +258,11 @@ static int drop_asn(struct revere_function *fn, struct revere_tenant *tenant,
 	ret = give_back(fn, msg);
 	if (tenant->pf_monitors) {
 		revere_hop_remove(fn, asn->id);
-		/* Where the PF has its table is no business of the tenant. */
+		/* How the PF watched it is no business of the tenant. */
 		msg->asn_destroy_resp.prof_table = 0;
+		msg->asn_destroy_resp.prof_mask = 0;
+		msg->asn_destroy_resp.prof_ctl = 0;
+		msg->asn_destroy_resp.trace_ctl = 0;
 	}
 	route->control &= ~REVERE_ASN_MON_OWNER;
 	route->src = asn->src->alias;
@@ -359,12 +362,18 @@ static int tune_asn(struct revere_function *fn, struct revere_tenant *tenant, un
 
 	memcpy(&wanted, msg, sizeof(wanted));
 	asn = find_asn(tenant, wanted.asn);
-	if (!asn)
+	if (!asn && wanted.asn != REVERE_ASN_ID_ANY)
 		return revere_refuse(msg, REVERE_NO_SUCH_ASN);
 	if (wanted.monitor)
 		return revere_refuse(msg, REVERE_TRAP_DENIED);
 	if (!within_ceilings(tenant, wanted.prio, wanted.credits))
 		return revere_refuse(msg, REVERE_TRAP_OVER_CEILING);
+
+	/* No ASN has that alias: it only asks what a new one would get. */
+	if (!asn) {
+		*msg = revere_id_command(REVERE_PF_ASN_TUNE, tenant->pf_monitors);
+		return 0;
+	}
 
 	*msg = revere_tune_command(asn->id, wanted.prio, wanted.credits, monitor_of(tenant));
 	return revere_execute(fn, msg) ?: revere_refuse(msg, msg->header.status);

@@ -13,6 +13,7 @@
 #include <linux/perf_event.h>
 #include <linux/slab.h>
 
+#include "broker.h"
 #include "hop.h"
 #include "pmu.h"
 #include "service.h"
@@ -167,10 +168,29 @@ static void event_destroy(struct perf_event *event)
 	switch_profiling(pmu);
 }
 
+/* A function that cannot count must not pass for an idle one. */
+static int check_counts(struct revere_pmu *pmu)
+{
+	struct revere_function *fn;
+	int ret;
+
+	scoped_guard(mutex, &pmus_lock) {
+		fn = pmu->fn;
+		if (!fn)
+			return -ENODEV;
+		get_device(&fn->dev);
+	}
+	/* Unlocked, so that no other function's events wait for this one's command. */
+	ret = revere_check_monitor(fn);
+	put_device(&fn->dev);
+	return ret;
+}
+
 static int event_init(struct perf_event *event)
 {
 	struct revere_pmu *pmu = pmu_of(event);
 	struct perf_event_attr *attr = &event->attr;
+	int ret;
 
 	if (attr->type != event->pmu->type)
 		return -ENOENT;
@@ -178,6 +198,9 @@ static int event_init(struct perf_event *event)
 		return -EINVAL;
 	if (attr->config >= REVERE_PROF_COUNTERS || attr->config1 > REVERE_ASN_ID)
 		return -EINVAL;
+	ret = check_counts(pmu);
+	if (ret)
+		return ret;
 
 	guard(mutex)(&pmus_lock);
 	if (!pmu->fn)

@@ -123,7 +123,8 @@ int revere_route_link(struct revere_session *session)
 
 int revere_route_tune(struct revere_session *session, struct revere_qos qos)
 {
-	int ret = 0;
+	/* A listener has no ASN yet, and its caller must not be the one to be refused. */
+	int ret = session->hops ? 0 : revere_check_ceilings(session->fn, qos);
 
 	for (unsigned int hop = 0; !ret && hop < session->hops; hop++)
 		ret = tune_hop(session, hop, qos);

@@ -159,11 +159,15 @@ static int connect(struct revere_session *session, u32 vector)
 	listener->peer = session;
 	ret = revere_route_link(session) ?: revere_route_link(listener) ?:
 	      revere_route_enable(session, vector) ?: revere_route_enable_accelerators(listener);
-	if (ret)
+	if (ret) {
 		leave_peer(session);
-	else
-		listener->listening = false;
-	return ret;
+		return ret;
+	}
+
+	listener->listening = false;
+	/* With only a listener there was nothing to monitor, so the next round is far off. */
+	revere_service_kick(session->fn);
+	return 0;
 }
 
 static int start(struct revere_session *session, u32 vector)
@@ -175,7 +179,8 @@ static int start(struct revere_session *session, u32 vector)
 
 	session->args.key = get_random_u64();
 	session->listening = true;
-	return revere_route_enable(session, vector);
+	return revere_route_tune(session, session->args.qos) ?:
+	       revere_route_enable(session, vector);
 }
 
 static int establish(struct revere_session *session)

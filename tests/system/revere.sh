@@ -123,7 +123,8 @@ test_the_pf_counts_a_vf_that_it_monitors()
 	perf stat -x ';' -o counts -e "$PF/messages/,$PF/link_cycles/,$VF/messages/" \
 		revere-invert -d $VF -n 30
 	put "$PF_SYSFS/vf1/monitor" vf
-	assert_eq "$(count counts "$PF/messages/") $(count counts "$VF/messages/")" "60 0"
+	assert_eq "$(count counts "$PF/messages/") $(count counts "$VF/messages/")" \
+		"60 <not supported>"
 	assert_eq "$(count counts "$PF/link_cycles/")" $((60 * 8))
 }
 

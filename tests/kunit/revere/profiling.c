@@ -6,13 +6,14 @@
 #include "revere/command.h"
 #include "revere/hop.h"
 #include "revere/pmu.h"
+#include "revere/policy.h"
 
 #include "fixture.h"
 
 KUNIT_DEFINE_ACTION_WRAPPER(release_event, perf_event_release_kernel, struct perf_event *);
 
-static struct perf_event *open_event(struct kunit *test, struct revere_function *fn,
-				     enum revere_prof_event id)
+static struct perf_event *try_event(struct kunit *test, struct revere_function *fn,
+				    enum revere_prof_event id)
 {
 	struct perf_event_attr attr = {
 		.type = revere_pmu_type(fn),
@@ -21,8 +22,17 @@ static struct perf_event *open_event(struct kunit *test, struct revere_function 
 	};
 	struct perf_event *event = perf_event_create_kernel_counter(&attr, 0, NULL, NULL, NULL);
 
+	if (!IS_ERR(event))
+		KUNIT_ASSERT_EQ(test, kunit_add_action_or_reset(test, release_event, event), 0);
+	return event;
+}
+
+static struct perf_event *open_event(struct kunit *test, struct revere_function *fn,
+				     enum revere_prof_event id)
+{
+	struct perf_event *event = try_event(test, fn, id);
+
 	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, event);
-	KUNIT_ASSERT_EQ(test, kunit_add_action_or_reset(test, release_event, event), 0);
 	return event;
 }
 
@@ -110,10 +120,72 @@ static void listing_flushes_a_stall_that_goes_on(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, revere_session_next(session->fn, &second), -ESRCH);
 }
 
+static void set_monitor(struct kunit *test, u16 function, bool by_pf)
+{
+	struct revere_function *pf = fixture_function(test, REVERE_PF);
+	struct revere_tenant *tenant = &pf->broker->tenants[function];
+
+	KUNIT_ASSERT_EQ(test, revere_policy_set_monitor(pf, tenant, by_pf), 0);
+}
+
+static void vf_that_the_pf_monitors_refuses_events(struct kunit *test)
+{
+	struct revere_function *vf = fixture_function(test, 1);
+	struct perf_event *event;
+
+	set_monitor(test, 1, true);
+	KUNIT_EXPECT_EQ(test, PTR_ERR(try_event(test, vf, REVERE_PROF_MESSAGES)), -ENXIO);
+	open_event(test, fixture_function(test, 2), REVERE_PROF_MESSAGES);
+
+	set_monitor(test, 1, false);
+	event = open_event(test, vf, REVERE_PROF_MESSAGES);
+	round_trip(test, open_inverter(test, 1), 3);
+	KUNIT_EXPECT_EQ(test, count_of(event), 2 * 3);
+}
+
+static void vf_is_not_told_how_the_pf_monitors(struct kunit *test)
+{
+	union revere_msg msg = revere_command(REVERE_PF_ASN_DESTROY);
+	struct revere_session *session;
+
+	set_monitor(test, 1, true);
+	session = open_inverter(test, 1);
+	msg.asn_id.asn = session->args.asn[0];
+
+	guard(mutex)(&session->fn->lock);
+	KUNIT_EXPECT_EQ(test, revere_execute(session->fn, &msg), 0);
+	KUNIT_EXPECT_EQ(test, (u16)msg.header.status, REVERE_OK);
+	KUNIT_EXPECT_EQ(test, msg.asn_destroy_resp.prof_table | msg.asn_destroy_resp.prof_mask |
+			msg.asn_destroy_resp.prof_ctl | msg.asn_destroy_resp.trace_ctl, 0);
+}
+
+static void first_peers_are_flushed_in_time(struct kunit *test)
+{
+	struct revere_function *pf = fixture_function(test, REVERE_PF);
+	struct revere_session_args args = inverter_args();
+	struct revere_session *listener;
+
+	open_event(test, pf, REVERE_PROF_STALLED_CYCLES);
+	args.flags = REVERE_SESSION_LISTEN;
+	listener = try_session(test, REVERE_PF, &args);
+	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, listener);
+	flush_delayed_work(&pf->service);
+
+	args.flags = REVERE_SESSION_CONNECT;
+	args.key = listener->args.key;
+	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, try_session(test, REVERE_PF, &args));
+	/* This waits for a round that is due, and leaves a timer alone. */
+	flush_work(&pf->service.work);
+	KUNIT_EXPECT_LT(test, (long)(READ_ONCE(pf->service.timer.expires) - jiffies), HZ / 4);
+}
+
 static struct kunit_case cases[] = {
 	KUNIT_CASE(counts_are_exact_across_a_wrap),
 	KUNIT_CASE(vendor_counter_counts_only_its_function),
 	KUNIT_CASE(listing_flushes_a_stall_that_goes_on),
+	KUNIT_CASE(vf_that_the_pf_monitors_refuses_events),
+	KUNIT_CASE(vf_is_not_told_how_the_pf_monitors),
+	KUNIT_CASE(first_peers_are_flushed_in_time),
 	{}
 };
 

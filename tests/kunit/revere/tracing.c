@@ -334,6 +334,41 @@ static void allowed_vf_sees_only_its_own(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, reader.messages, 2 * 4);
 }
 
+/* Not even its driver empties the device's ring, so nothing ends the stall. */
+static void vf_that_stops_reading_holds_up_only_itself(struct kunit *test)
+{
+	struct revere_function *pf = fixture_function(test, REVERE_PF);
+	struct reader readers[1 + FIXTURE_VFS];
+	struct revere_session *stuck;
+	u32 fitting;
+
+	for (u16 function = 0; function <= FIXTURE_VFS; function++) {
+		revere_policy_allow_trace(pf, &pf->broker->tenants[function], true);
+		readers[function] = start_reader_on(test, function, plain);
+	}
+	stuck = open_inverter(test, 1);
+	disable_delayed_work_sync(&stuck->fn->service);
+	fitting = stuck->fn->rings[REVERE_MGT_TRACE].slots / 2;
+	round_trip(test, stuck, fitting);
+	send_messages(stuck, 1);
+
+	for (u16 function = 0; function <= FIXTURE_VFS; function++) {
+		if (function == 1)
+			continue;
+		round_trip(test, open_inverter(test, function), FIXTURE_SLOTS);
+		finish(test, &readers[function]);
+		KUNIT_EXPECT_EQ(test, readers[function].messages, 2 * FIXTURE_SLOTS);
+		KUNIT_EXPECT_EQ(test, readers[function].lost, 0);
+	}
+	KUNIT_EXPECT_EQ(test, READ_ONCE(*doorbell(stuck, stuck->args.tx.read_index)), fitting);
+
+	enable_delayed_work(&stuck->fn->service);
+	revere_function_interrupt(stuck->fn, 0);
+	WAIT_UNTIL(test, (read_records(test, &readers[1]),
+			  readers[1].messages + readers[1].lost == 2 * (fitting + 1)));
+	receive_replies(test, stuck, 1);
+}
+
 static void pf_can_monitor_a_vf(struct kunit *test)
 {
 	struct revere_function *pf = fixture_function(test, REVERE_PF);
@@ -370,6 +405,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(external_mode_falls_back),
 	KUNIT_CASE(flight_recorder_keeps_the_newest),
 	KUNIT_CASE(allowed_vf_sees_only_its_own),
+	KUNIT_CASE(vf_that_stops_reading_holds_up_only_itself),
 	KUNIT_CASE(pf_can_monitor_a_vf),
 	{}
 };
