@@ -298,7 +298,9 @@ enum revere_prof_event {
  * A VF asks for AMIs and ASNs with the commands that the PF would use, naming
  * itself as function 0. The PF checks each, and translates the physical ids
  * that the VF chose itself. For REVERE_ASN_ID_ANY it picks the id, and answers
- * with a struct revere_asn_id_msg. It may refuse anything with these statuses.
+ * with a struct revere_asn_id_msg. PF_ASN_TUNE of that id changes nothing: it
+ * checks the settings against the VF's limits, and answers with an id of 1 if
+ * the PF monitors the VF. The PF may refuse anything with these statuses.
  */
 #define REVERE_ASN_ID_ANY		0xfffffff
 #define REVERE_TRAP_DENIED		0x8000

@@ -232,6 +232,12 @@ test_listing_shows_live_rates()
 	assert_fails "revere9: no such Revere device" armscope revere -i 0.01 $PF revere9
 }
 
+test_watching_repeats_the_listing()
+{
+	{ armscope revere --watch -i 0.01 --json $SIM || true; } | head -n 3 >listing
+	assert_eq "$(jq -r .device listing | xargs)" "$SIM $SIM $SIM"
+}
+
 test_sixteen_vfs()
 {
 	rmmod armscope_sim
