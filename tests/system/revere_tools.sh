@@ -223,7 +223,7 @@ test_listing_shows_live_rates()
 	assert_eq "$(jq -c '[.device, .function, .simulated, [.sessions[].pid]]' listing | xargs)" \
 		"[$PF,0,false,[$stalled]] [$VF,1,false,[$busy,$busy]] [$SIM,0,true,[]]"
 	assert_between "$(jq -s '.[0].sessions[0].hops[0].stalled_percent | round' listing)" 70 100
-	assert_eq "$(jq -s '.[1].sessions[0].hops[1].messages_per_second' listing)" 0 "idle"
+	assert_eq "$(jq -s '.[1].sessions[0].hops[1].messages_per_second + 0' listing)" 0 "idle"
 	# It sends at most one message in 20 ms.
 	assert_between "$(jq -s '.[1].accelerators[0].messages_per_second | ceil' listing)" 1 55
 	assert_eq "$(jq -cs '[.[1].accelerators[].sessions]' listing)" '[2,0,0,0]'

@@ -6,6 +6,12 @@
 
 . "$TESTS/lib/tap.sh"
 
+# query FILTER FILE: from 1.7 on, jq keeps a number's spelling unless it has computed with it.
+query()
+{
+	jq -c "$1"' | walk(if type == "number" then . + 0 else . end)' "$2"
+}
+
 words()
 {
 	local word shift byte
@@ -128,11 +134,11 @@ test_report_as_json()
 {
 	timed_sample | armscope messages report --json - >report.json
 	assert_eq "$(jq -r '.paths[0].name' report.json)" $'"\\\e\\xff[42] -> echo'
-	assert_eq "$(jq -c '[.messages, .bytes, .lost, [.paths[].stalled_percent]]' report.json)" \
+	assert_eq "$(query '[.messages, .bytes, .lost, [.paths[].stalled_percent]]' report.json)" \
 		'[7,448,0,[50,0,0]]'
-	assert_eq "$(jq -c '.accelerators[] | [.name, .latency_ns.p50, .histogram]' report.json)" \
+	assert_eq "$(query '.accelerators[] | [.name, .latency_ns.p50, .histogram]' report.json)" \
 		'["echo",100,[0,0,0,0,0,0,0,2,1]]'
-	assert_eq "$(jq -c '.bottlenecks[] | [.name, .cause, .percent]' report.json)" \
+	assert_eq "$(query '.bottlenecks[] | [.name, .cause, .percent]' report.json)" \
 		'["echo","slow_accelerator",50]'
 }
 
@@ -187,7 +193,7 @@ test_peer_does_not_get_the_pid_of_the_sender()
 # events NAME FIELDS: of timeline.json.
 events()
 {
-	jq -c "[.traceEvents[] | select(.name == \"$1\") | $2]" timeline.json
+	query "[.traceEvents[] | select(.name == \"$1\") | $2]" timeline.json
 }
 
 test_timeline()
